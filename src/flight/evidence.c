@@ -422,16 +422,12 @@ typedef struct {
     Evidence *evidence;
     const Trace *trace;
     const Progress *progress;
-    EventRunVisitor visit; /* may be NULL */
-    void *context;
     uint64_t runs;
 } EvidencePass;
 
 static bool take_run(void *context, const Event *events, size_t count, Error *error) {
     EvidencePass *pass = context;
     if (!evidence_take_events(pass->evidence, events, count, error))
-        return false;
-    if (pass->visit && !pass->visit(pass->context, events, count, error))
         return false;
     if (++pass->runs % RUNS_PER_RELEASE == 0)
         trace_release(pass->trace);
@@ -441,14 +437,9 @@ static bool take_run(void *context, const Event *events, size_t count, Error *er
 }
 
 bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progress, Error *error) {
-    return evidence_read_and_visit(evidence, trace, progress, NULL, NULL, error);
-}
-
-bool evidence_read_and_visit(Evidence *evidence, const Trace *trace, const Progress *progress,
-                             EventRunVisitor visit, void *context, Error *error) {
     if (!evidence_begin(evidence, trace, 0, trace_info(trace)->message_count, error) ||
         !read_ahead_visit(trace, evidence->position, take_run,
-                          &(EvidencePass){evidence, trace, progress, visit, context}, error))
+                          &(EvidencePass){evidence, trace, progress}, error))
         return false;
     evidence_end(evidence);
     return true;

@@ -5,7 +5,8 @@
 #include "base/hints.h"
 #include "base/map.h"
 #include "base/minmax.h"
-#include "flight/evidence.h"
+#include "flight/message_record.h"
+#include "trace/trace.h"
 
 /* Receiving a message that has already arrived takes less than this many ns, plus one a byte. */
 enum { LONGEST_COPY = 50000 };
@@ -60,7 +61,7 @@ enum {
     FOREIGN_COMPLETED = 4, /* `completing_from` is known */
 };
 
-struct Evidence {
+typedef struct Evidence {
     uint32_t rank_count;
     RankCalls *ranks; /* by rank_number */
     Scratch records;  /* of `count` messages from `first` on */
@@ -75,7 +76,7 @@ struct Evidence {
     bool growing;
     Map open_posts, open_sends; /* while the trace grows: by request, a time and a message */
     MessageReader *messages;    /* of the trace or snapshot that it read last */
-};
+} Evidence;
 
 static inline bool evidence_owns(const Evidence *self, MessageId id) {
     return id - self->first < self->count;

@@ -3,6 +3,7 @@
  * What a share shows about the messages of others goes to their holders at the end. */
 #include "base/group/chain.h"
 #include "base/memory.h"
+#include "flight/evidence.h"
 #include "flight/evidence_parts.h"
 #include "trace/call_kind.h"
 

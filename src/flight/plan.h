@@ -6,8 +6,7 @@
 #ifndef SEECUBE_FLIGHT_PLAN_H
 #define SEECUBE_FLIGHT_PLAN_H
 
-#include "flight/bounds.h"
-#include "flight/link_speed.h"
+#include "flight/basis.h"
 #include "flight/sharing.h"
 
 /* The points at which a flight's rate changes, each with the bytes that are through by then. Times
@@ -27,14 +26,6 @@ typedef struct {
     EndBasis basis;
     const RateCurve *curve; /* NULL if its bytes move evenly; valid until the planner goes on */
 } FlightPlan;
-
-/* How the flights of a whole trace were found. It is stored in an index as it is. */
-typedef struct {
-    LinkSpeed speed;
-    uint64_t rendezvous_bytes;      /* as in Protocol */
-    uint64_t held;                  /* how many messages waited for their receive */
-    uint64_t ends[END_BASIS_COUNT]; /* counts of messages, by how their ends were found */
-} FlightBasis;
 
 /* Whether flights rest on the calls around their messages. If not, a basis has no protocol. */
 static inline bool flights_need_evidence(const Model *model, const TraceInfo *info) {

@@ -2,10 +2,11 @@
 #ifndef SEECUBE_FLIGHT_PLAN_PARTS_H
 #define SEECUBE_FLIGHT_PLAN_PARTS_H
 
+#include "flight/basis.h"
 #include "flight/estimator.h"
-#include "flight/plan.h"
+#include "flight/sharing.h"
 
-struct Planner {
+typedef struct Planner {
     const Model *model;
     Evidence *evidence; /* NULL where flights need none */
     MessageId first;    /* the message of its first record */
@@ -18,7 +19,7 @@ struct Planner {
     /* While the trace grows. */
     MessageId planned;  /* the messages before this one have been planned */
     Scratch unreceived; /* their ids */
-};
+} Planner;
 
 /* The messages that are planned together, by position: the planner's unreceived ones, and then the
  * new ones in order. */

@@ -3,6 +3,7 @@
  * so that they round alike however the segments are divided. */
 #include "base/group/chain.h"
 #include "base/memory.h"
+#include "flight/plan.h"
 #include "flight/plan_parts.h"
 
 #include <stdlib.h>

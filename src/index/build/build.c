@@ -4,7 +4,6 @@
 #include "base/group/threads.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
-#include "index/build/share_build.h"
 #include "trace/deal.h"
 
 /* What the leader tells the other processes. */

@@ -3,17 +3,7 @@
 #ifndef SEECUBE_INDEX_BUILD_BUILD_H
 #define SEECUBE_INDEX_BUILD_BUILD_H
 
-#include "index/format/storage_writer.h"
-
-/* It borrows all that it points to. */
-typedef struct {
-    const Trace *trace;
-    const Model *model;
-    Group *group;
-    const Progress *progress;
-    IndexSink sink;          /* takes the bytes, if it has a `write` */
-    uint64_t segment_events; /* 0 for the usual length */
-} IndexRequest;
+#include "index/build/share_build.h"
 
 /* The group's leader calls it. With no sink, it gets the bytes in `storage` and frees them. */
 bool index_build(const IndexRequest *request, Scratch *storage, Error *error);

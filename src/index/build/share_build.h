@@ -3,7 +3,17 @@
 #ifndef SEECUBE_INDEX_BUILD_SHARE_BUILD_H
 #define SEECUBE_INDEX_BUILD_SHARE_BUILD_H
 
-#include "index/build/build.h"
+#include "index/format/storage_writer.h"
+
+/* It borrows all that it points to. */
+typedef struct {
+    const Trace *trace;
+    const Model *model;
+    Group *group;
+    const Progress *progress;
+    IndexSink sink;          /* takes the bytes, if it has a `write` */
+    uint64_t segment_events; /* 0 for the usual length */
+} IndexRequest;
 
 typedef struct {
     const IndexRequest *request;
