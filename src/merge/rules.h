@@ -23,15 +23,21 @@ static inline unsigned state_activity(const Event *state) {
     return GREATER((unsigned)state->activity, ACTIVITY_COMPUTE);
 }
 
+static inline bool names_a_call(const Names *names, NameId name) {
+    return call_prefix_length(span_of(names_text(names, name))) > 0;
+}
+
 /* The region that a message is sent from: the innermost one, unless that is an MPI call. Tracers
- * record those as regions too, but the region around the call says more about the message. */
-static inline NameId sending_region(const RegionStack *stack, const Names *names) {
+ * record those as regions too, but the region around the call says more about the message. `calls`
+ * has names_a_call for every name, or is NULL. */
+static inline NameId sending_region(const RegionStack *stack, const Names *names,
+                                    const bool *calls) {
     if (stack->depth == 0)
         return NAME_NONE;
     const OpenRegion *region = &stack->regions[stack->depth - 1];
-    if (stack->depth > 1 && call_prefix_length(span_of(names_text(names, region->enter.name))) > 0)
-        region--;
-    return region->enter.name;
+    NameId name = region->enter.name;
+    bool skips = stack->depth > 1 && (calls ? calls[name] : names_a_call(names, name));
+    return skips ? region[-1].enter.name : name;
 }
 
 #endif

@@ -44,6 +44,7 @@ static void sort_by_digit(const SortItem *restrict from, SortItem *restrict to, 
 
 /* Many traces count in whole microseconds, and so have seven bits fewer to sort by. */
 static bool differ_by_125s(const SortItem *items, size_t count, int64_t least) {
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         if (((uint64_t)items[i].key - (uint64_t)least) * INVERSE_OF_125 > UINT64_MAX / 125)
             return false;
@@ -55,17 +56,19 @@ SortItem *sort_items_somewhere(SortItem *items, SortItem *spare, size_t count) {
         sort_by_insertion(items, count);
         return items;
     }
-    int64_t least = items[0].key, most = least;
+    size_t rising = 1;
+    while (rising < count && items[rising - 1].key <= items[rising].key)
+        rising++;
+    if (rising == count)
+        return items;
+    int64_t first = items[0].key, least = first, most = first;
     uint64_t differing = 0;
-    bool sorted = true;
+#pragma GCC unroll 4
     for (size_t i = 1; i < count; i++) {
-        sorted &= items[i].key >= most;
-        differing |= (uint64_t)(items[i].key ^ items[0].key);
+        differing |= (uint64_t)(items[i].key ^ first);
         least = LESSER(least, items[i].key);
         most = GREATER(most, items[i].key);
     }
-    if (sorted)
-        return items;
     /* Low bits that all keys share need no pass. */
     Digit digit = {(uint64_t)least, differ_by_125s(items, count, least) ? INVERSE_OF_125 : 1,
                    (unsigned)__builtin_ctzll(differing)};

@@ -11,25 +11,10 @@
 
 #include "base/group/group.h"
 #include "base/minmax.h"
-#include "trace/event.h"
+#include "trace/event_record.h"
 
 /* No record, match, call or stream. */
 #define NOWHERE UINT32_MAX
-
-/* Records are sorted as SortItems. */
-typedef struct __attribute__((may_alias)) {
-    Nanos time;
-    /* The number of its envelope, or else of its details. With neither, it is the awaited rank of a
-     * state, or a NameId. */
-    uint32_t data;
-    unsigned stream : 21;
-    unsigned kind : 4;
-    unsigned activity : 3;
-    unsigned has_envelope : 1;
-    unsigned has_details : 1; /* other than number 0, which are all zero */
-    unsigned posted : 1;      /* a receive that is matched in the order of its post */
-    unsigned withdrawn : 1;   /* a send that became a cancellation, and shows no envelope */
-} EventRecord;
 
 typedef struct {
     uint32_t bytes;  /* the low half */
@@ -97,6 +82,12 @@ static inline bool streams_own(const Streams *streams, uint32_t stream) {
 
 static inline uint32_t streams_length(const Streams *streams, uint32_t stream) {
     return streams->first_record[stream + 1] - streams->first_record[stream];
+}
+
+/* For each turn of a walk along the records, or along the envelopes of one stream. The processor's
+ * own prefetching stops at the end of every page. */
+static inline void streams_fetch_ahead(const void *item) {
+    __builtin_prefetch((const void *)((uintptr_t)item + 2048));
 }
 
 /* Sends, arrivals, receives, posts, completions, cancellations and collectives always have one. */

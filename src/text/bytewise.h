@@ -22,6 +22,14 @@ static inline uint64_t bytewise_load(const char *at) {
     return word;
 }
 
+/* A mask of the lowest 0 to 8 bytes of a word. */
+static inline uint64_t bytewise_lowest(unsigned count) {
+    static const uint64_t masks[] = {0,          0xff,         0xffff,         0xffffff,
+                                     0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+                                     UINT64_MAX};
+    return masks[count];
+}
+
 /* Sets the top bit of each byte that is below `limit`. The result is valid only up to the first
  * byte above 127. */
 static inline uint64_t bytewise_below(uint64_t word, uint8_t limit) {
@@ -68,13 +76,26 @@ static inline uint64_t bytewise_mask(const char *at, uint8_t low, uint8_t high) 
     __m128i bytes = _mm_loadu_si128((const void *)at), lows = _mm_set1_epi8((char)low);
     if (low == high)
         return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, lows));
-    __m128i above = _mm_sub_epi8(bytes, lows);
+    __m128i above = low == 0 ? bytes : _mm_sub_epi8(bytes, lows);
     __m128i kept = _mm_min_epu8(above, _mm_set1_epi8((char)(high - low)));
     return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(above, kept));
 #else
     uint64_t mask = 0;
     for (unsigned i = 0; i < BYTEWISE_MASK_BYTES; i++)
         mask |= (uint64_t)((uint8_t)((uint8_t)at[i] - low) <= high - low) << i;
+    return mask;
+#endif
+}
+
+/* A bit for each of sixteen bytes that is the same in both texts. */
+static inline uint64_t bytewise_equal(const char *a, const char *b) {
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8(
+        _mm_cmpeq_epi8(_mm_loadu_si128((const void *)a), _mm_loadu_si128((const void *)b)));
+#else
+    uint64_t mask = 0;
+    for (unsigned i = 0; i < BYTEWISE_MASK_BYTES; i++)
+        mask |= (uint64_t)(a[i] == b[i]) << i;
     return mask;
 #endif
 }

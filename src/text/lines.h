@@ -11,10 +11,9 @@ enum { LINE_LIMIT = 1 << 20 }; /* bytes; a longer line is an error */
 typedef struct LineReader LineReader;
 
 typedef struct {
-    Span text;          /* valid until the next call; a NUL follows it, and 16 readable bytes */
-    uint64_t number;    /* from 1 */
-    bool unfinished;    /* the file stops here with no line end, so the line may be cut off */
-    const void *digest; /* NULL unless it comes through lookahead.h */
+    Span text;       /* valid until the next call; a NUL follows it, and 32 readable bytes */
+    uint64_t number; /* from 1 */
+    bool unfinished; /* the file stops here with no line end, so the line may be cut off */
 } Line;
 
 /* What any iterator's `next` returns. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH_LINES = 1 << 14, BATCH_TEXT = 1 << 20, LINES_AT_ONCE = 512, SLACK = 1 + 16 };
+enum { BATCH_LINES = 1 << 14, BATCH_TEXT = 1 << 20, LINES_AT_ONCE = 512, SLACK = 1 + 32 };
 enum { BATCH_COUNT = 2 };
 
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
 struct Lookahead {
     LineReader *lines;
     Digester digester;
+    bool uses_thread;
     uint64_t lines_read; /* these two belong to the background thread */
     bool ended;
     Pipeline pipeline;
@@ -35,16 +36,12 @@ static bool add_lines(const Digester *digester, LineBatch *batch, Span text, siz
                        &batch->error))
         return false;
     memcpy(batch->text + batch->size, text.start, text.length + SLACK);
-    Line line = {.number = run->first_number + run->count, .unfinished = run->unfinished};
-    char *digest = batch->digests + run->count * digester->size;
-    for (LinePlace *place = batch->places + run->count, *end = place + count; place < end;
-         place++) {
-        line.text = (Span){text.start + place->start, place->length};
-        digester->make(digester->context, &line, digest);
-        digest += digester->size;
-        line.number++;
-        place->start += (uint32_t)batch->size;
-    }
+    LinePlace *places = batch->places + run->count;
+    LineRun added = {count, run->first_number + run->count, text.start, places,
+                     .unfinished = run->unfinished};
+    digester->make(digester->context, &added, batch->digests + run->count * digester->size);
+    for (size_t i = 0; i < count; i++)
+        places[i].start += (uint32_t)batch->size;
     run->count += count;
     batch->size += text.length + 1;
     return true;
@@ -76,10 +73,8 @@ static bool fill_batch(void *context, size_t slot, Error *unused) {
     const Digester digester = ahead->digester;
     LineBatch *batch = &ahead->batches[slot];
     LineRun *run = &batch->run;
-    *run = (LineRun){.first_number = ahead->lines_read + 1,
-                     .places = batch->places,
-                     .digests = batch->digests,
-                     .digest_size = digester.size};
+    *run = (LineRun){
+        .first_number = ahead->lines_read + 1, .places = batch->places, .digests = batch->digests};
     batch->size = 0;
     Next next;
     do
@@ -94,20 +89,24 @@ static bool fill_batch(void *context, size_t slot, Error *unused) {
     return true;
 }
 
-Lookahead *lookahead_open(LineReader *lines, const Digester *digester, Error *error) {
+Lookahead *lookahead_open(LineReader *lines, const Digester *digester, bool uses_thread,
+                          Error *error) {
     Lookahead *ahead = memory_new(1, sizeof *ahead, error);
     if (!ahead)
         return NULL;
     ahead->lines = lines;
     ahead->digester = *digester;
+    ahead->uses_thread = uses_thread;
     for (size_t slot = 0; slot < BATCH_COUNT; slot++) {
         if (!(ahead->batches[slot].digests = memory_new(BATCH_LINES, digester->size, error))) {
             lookahead_close(ahead);
             return NULL;
         }
     }
-    pipeline_start(&ahead->pipeline, BATCH_COUNT, fill_batch, ahead);
-    pipeline_submit(&ahead->pipeline, error);
+    if (uses_thread) {
+        pipeline_start(&ahead->pipeline, BATCH_COUNT, fill_batch, ahead);
+        pipeline_submit(&ahead->pipeline, error);
+    }
     return ahead;
 }
 
@@ -122,13 +121,20 @@ void lookahead_close(Lookahead *ahead) {
     free(ahead);
 }
 
+static size_t held_slot(const Lookahead *ahead) {
+    return ahead->uses_thread ? pipeline_slot(&ahead->pipeline) : 0;
+}
+
 Next lookahead_next(Lookahead *ahead, LineRun *run, Error *error) {
-    const LineBatch *used = &ahead->batches[pipeline_slot(&ahead->pipeline)];
+    const LineBatch *used = &ahead->batches[held_slot(ahead)];
     if (used->failed)
         *error = used->error;
     if (used->is_last)
         return used->failed ? NEXT_FAILED : NEXT_END;
-    pipeline_submit(&ahead->pipeline, error);
-    *run = ahead->batches[pipeline_slot(&ahead->pipeline)].run;
+    if (ahead->uses_thread)
+        pipeline_submit(&ahead->pipeline, error);
+    else
+        fill_batch(ahead, 0, error);
+    *run = ahead->batches[held_slot(ahead)].run;
     return NEXT_ITEM;
 }

@@ -58,13 +58,24 @@ const RegionStack *nesting_shown(Nesting *nesting, uint32_t first);
 bool nesting_apply(Nesting *nesting, uint32_t *first, const Event *event, Event *left,
                    Error *error);
 
-/* The same in steps, for callers that must see the stack between them. */
-static inline bool region_stack_enter(RegionStack *stack, const Event *enter, Error *error) {
+/* The same in steps, for callers that must see the stack between them. The first sets only the name
+ * and time of the region's `enter`, and returns NULL on failure. */
+static inline OpenRegion *region_stack_open(RegionStack *stack, NameId name, Nanos time,
+                                            Error *error) {
     if (!ARRAY_RESERVE(stack->regions, stack->capacity, stack->depth + 1, error))
-        return false;
-    stack->regions[stack->depth++] = (OpenRegion){*enter, NAME_NONE};
-    stack->changed = enter->time;
-    return true;
+        return NULL;
+    OpenRegion *region = &stack->regions[stack->depth++];
+    region->enter.name = name;
+    region->enter.time = stack->changed = time;
+    region->note = NAME_NONE;
+    return region;
+}
+
+static inline bool region_stack_enter(RegionStack *stack, const Event *enter, Error *error) {
+    OpenRegion *region = region_stack_open(stack, enter->name, enter->time, error);
+    if (region)
+        region->enter = *enter;
+    return region != NULL;
 }
 
 /* NULL if none is closed. */

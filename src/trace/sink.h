@@ -2,7 +2,9 @@
 #ifndef SEECUBE_TRACE_SINK_H
 #define SEECUBE_TRACE_SINK_H
 
-#include "trace/event.h"
+#include "trace/event_record.h"
+
+enum { SINK_RUN_SIZE = 256 };
 
 typedef struct {
     /* Takes a batch of any ranks' events, in any order of time; they are copied. Calls with
@@ -15,6 +17,12 @@ typedef struct {
     bool (*put)(void *context, size_t worker, uint32_t source, const Event *events, size_t count,
                 Error *error);
     void *context;
+
+    /* May be NULL. It is the same but faster, and takes up to SINK_RUN_SIZE events. The `stream` of
+     * a bare record is its rank, which is not the front end. Every rank that one awaits is
+     * also among the TraceInfo's. */
+    bool (*put_run)(void *context, size_t worker, uint32_t source, const RecordRun *run,
+                    Error *error);
 } EventSink;
 
 #endif

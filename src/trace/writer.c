@@ -35,6 +35,7 @@ struct TracePart {
     size_t size, capacity;
     PartBlock *blocks;
     size_t block_count, block_capacity;
+    const TraceInfo *info;
 };
 
 typedef struct {
@@ -49,9 +50,10 @@ typedef struct {
 } PartHead;
 
 typedef struct {
+    const TraceInfo *info;
     const TraceSource *source;
     const Progress *progress;
-    uint64_t event_count, events_written;
+    uint64_t events_written;
     File file;
     Directory directories[LIST_COUNT];
     Scratch packed; /* the round's parts of processes other than the leader */
@@ -107,12 +109,12 @@ static void end_block(TracePart *part, List list, SctEntry entry, uint8_t *end) 
                                    list == LIST_EVENTS ? SCT_EVENTS : SCT_MESSAGES, end);
 }
 
-bool trace_part_add_events(TracePart *part, const Event *events, uint32_t count, Error *error) {
+bool trace_part_add_events(TracePart *part, const RecordRun *events, Error *error) {
     SctEntry entry;
     uint8_t *content = begin_block(part, error);
     if (!content)
         return false;
-    uint8_t *end = sct_encode_events(events, count, content, &entry);
+    uint8_t *end = sct_encode_records(events, part->info, content, &entry);
     end_block(part, LIST_EVENTS, entry, end);
     return true;
 }
@@ -144,6 +146,7 @@ static bool add_row(Directory *directory, SctEntry entry, Error *error) {
 static bool encode_part(void *context, size_t number, size_t worker, Error *error) {
     Writer *writer = context;
     TracePart *part = &writer->parts[worker];
+    part->info = writer->info;
     part->size = part->block_count = 0;
     return writer->source->fill(writer->source->context, number, worker, part, error);
 }
@@ -158,8 +161,8 @@ static bool write_part(Writer *writer, const PartBlock *blocks, PartHead head, c
             return false;
     }
     return write_bytes(&writer->file, bytes, head.size, error) &&
-           progress_step(writer->progress, "Merging", writer->events_written, writer->event_count,
-                         error);
+           progress_step(writer->progress, "Merging", writer->events_written,
+                         writer->info->event_count, error);
 }
 
 static bool commit_part(void *context, size_t number, size_t worker, Error *error) {
@@ -240,8 +243,7 @@ static bool write_end(Writer *writer, const TraceInfo *info, Error *error) {
 
 bool trace_write(const TraceInfo *info, const TraceSource *source, int descriptor, const char *name,
                  const Progress *progress, Error *error) {
-    Writer writer = {source, progress, info->event_count,
-                     .file = {.descriptor = descriptor, .name = name}};
+    Writer writer = {info, source, progress, .file = {.descriptor = descriptor, .name = name}};
     bool leads = group_leads(source->group), ok = !leads || write_start(&writer, error);
     for (size_t round = 0; ok && round < source->round_count; round++)
         ok = write_round(&writer, round, error);

@@ -4,6 +4,7 @@
 
 #include "base/group/group.h"
 #include "base/progress.h"
+#include "trace/event_record.h"
 #include "trace/info.h"
 
 enum { TRACE_BLOCK_ITEMS = 2048 };
@@ -11,8 +12,9 @@ enum { TRACE_BLOCK_ITEMS = 2048 };
 /* A stretch of the trace that one thread encodes. */
 typedef struct TracePart TracePart;
 
-/* Each adds a block of 1 to TRACE_BLOCK_ITEMS items, in the merged form that trace.h describes. */
-bool trace_part_add_events(TracePart *part, const Event *events, uint32_t count, Error *error);
+/* Each adds a block of 1 to TRACE_BLOCK_ITEMS items, in the merged form that trace.h describes.
+ * The records are all there, and their times do not count from the origin yet. */
+bool trace_part_add_events(TracePart *part, const RecordRun *events, Error *error);
 bool trace_part_add_messages(TracePart *part, const Message *messages, uint32_t count,
                              Error *error);
 

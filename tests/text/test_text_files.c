@@ -105,14 +105,16 @@ static const char *entries_of(const char *text) {
     return ok ? all : test_format("%s", error.text);
 }
 
-static void digest_length(void *context, const Line *line, void *digest) {
+static void digest_length(void *context, const LineRun *lines, void *digests) {
     (void)context;
-    *(size_t *)digest = strlen(line->text.start) + (size_t)line->number;
+    for (size_t i = 0; i < lines->count; i++) {
+        Line line = line_of_run(lines, i);
+        ((size_t *)digests)[i] = strlen(line.text.start) + (size_t)line.number;
+    }
 }
 
 /* Lines of every length up to more than one read, with LF or CRLF, and an unfinished last. */
-static void lines_read_ahead_are_the_same_lines(void **state) {
-    (void)state;
+static void check_lookahead(bool uses_thread) {
     enum { SIZE = 400000 };
     static char text[SIZE];
     Random random = {4};
@@ -121,8 +123,8 @@ static void lines_read_ahead_are_the_same_lines(void **state) {
     Error error;
     LineReader *plain = lines_open_memory("text", text, SIZE, &error);
     LineReader *other = lines_open_memory("text", text, SIZE, &error);
-    Lookahead *ahead =
-        lookahead_open(other, &(Digester){digest_length, NULL, sizeof(size_t)}, &error);
+    Lookahead *ahead = lookahead_open(other, &(Digester){digest_length, NULL, sizeof(size_t)},
+                                      uses_thread, &error);
     Line expected = {0};
     for (LineRun run; lookahead_next(ahead, &run, &error) == NEXT_ITEM;) {
         for (size_t i = 0; i < run.count; i++) {
@@ -131,13 +133,19 @@ static void lines_read_ahead_are_the_same_lines(void **state) {
             assert_string_equal(line.text.start, expected.text.start);
             assert_true(line.text.length == expected.text.length &&
                         line.number == expected.number && line.unfinished == expected.unfinished);
-            assert_int_equal(*(const size_t *)line.digest, line.text.length + line.number);
+            assert_int_equal(((const size_t *)run.digests)[i], line.text.length + line.number);
         }
     }
     assert_true(expected.unfinished && expected.number > 50000);
     lookahead_close(ahead);
     lines_close(plain);
     lines_close(other);
+}
+
+static void lines_read_ahead_are_the_same_lines(void **state) {
+    (void)state;
+    check_lookahead(true);
+    check_lookahead(false);
 }
 
 static void key_files_forgive_case_blanks_and_comments(void **state) {

@@ -15,4 +15,13 @@ void pages_release(const void *map, size_t size);
 #define PREFETCH_ITEM(item)                                                                        \
     (__builtin_prefetch(item), __builtin_prefetch((const char *)((item) + 1) - 1))
 
+/* For bytes that are about to be written, and that another core may have read last. */
+static inline void prefetch_for_writing(const void *at) {
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" : : "r"(at)); /* the builtin gives it only for a named processor */
+#else
+    __builtin_prefetch(at, 1);
+#endif
+}
+
 #endif

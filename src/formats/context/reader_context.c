@@ -1,6 +1,5 @@
 #include "formats/context/reader_context.h"
 
-#include "base/hints.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
@@ -17,13 +16,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum {
-    BATCH_SIZE = 256,
-    LINES_BETWEEN_REPORTS = 1 << 14,
-    LEAST_SIZE_TO_LOOK_AHEAD = 1 << 16,
-    MOST_CACHED_NAMES = 1 << 16,
-    DEFAULT_TEXT_SIZE = 256,
-};
+enum { MOST_CACHED_NAMES = 1 << 16, DEFAULT_TEXT_SIZE = 256 };
 
 /* What counts as a large trace, and about how many events make its start. */
 enum { LARGE_BYTES = 16 << 20, LARGE_RECORDS = 1 << 21, START_EVENTS = 1 << 18 };
@@ -35,11 +28,12 @@ typedef struct {
 } CachedName;
 
 struct ReaderContext {
+    ReaderBatch batch; /* first */
     ReadState *shared;
     ReadSource source;
     size_t worker;
 
-    Rank highest_rank;
+    Event last; /* of those that have been passed on */
     unsigned flags;
     uint64_t event_count, skipped_count, finding_count, bytes_reported;
     uint64_t events_wanted; /* UINT64_MAX for all */
@@ -55,9 +49,6 @@ struct ReaderContext {
     char *invalid_name; /* the first that is not UTF-8 */
     char **text_paths;  /* of the text files that were read, in order */
     size_t text_count, text_capacity;
-
-    size_t batch_count;
-    Event batch[BATCH_SIZE];
 };
 
 /* Each file or stream gives the same share of itself, so that all end at about the same time. */
@@ -72,7 +63,7 @@ ReaderContext *reader_open(ReadState *shared, ReadSource source, size_t worker, 
     reader->shared = shared;
     reader->source = source;
     reader->worker = worker;
-    reader->highest_rank = RANK_NONE;
+    reader->batch.takes_bare = shared->sink->put_run != NULL;
     reader->events_wanted = shared->start_only && shared->bytes_total >= LARGE_BYTES
                                 ? share_of_start(source.size, shared->bytes_total)
                                 : UINT64_MAX;
@@ -99,18 +90,35 @@ static Origin origin_at(const ReaderContext *reader, uint64_t line) {
     return (Origin){reader->source.number, line};
 }
 
+static Event last_event(const ReaderContext *reader) {
+    const ReaderBatch *batch = &reader->batch;
+    if (batch->record_count == 0)
+        return reader->last;
+    if (batch->event_count > 0 && batch->places[batch->event_count - 1] == batch->record_count - 1)
+        return batch->events[batch->event_count - 1];
+    const EventRecord *record = &batch->records[batch->record_count - 1];
+    return record_event(record, (Rank)record->stream);
+}
+
 static bool flush(ReaderContext *reader, Error *error) {
     const EventSink *sink = reader->shared->sink;
-    size_t count = reader->batch_count;
-    reader->batch_count = 0;
-    reader->event_count += count;
-    return count == 0 || sink->put(sink->context, reader->worker, reader->source.number,
-                                   reader->batch, count, error);
+    ReaderBatch *batch = &reader->batch;
+    RecordRun run = {batch->records, batch->events, batch->places, batch->record_count,
+                     batch->event_count};
+    if (run.record_count == 0)
+        return true;
+    reader->last = last_event(reader);
+    reader->event_count += run.record_count;
+    batch->record_count = batch->event_count = 0;
+    uint32_t source = reader->source.number;
+    return batch->takes_bare ? sink->put_run(sink->context, reader->worker, source, &run, error)
+                             : sink->put(sink->context, reader->worker, source, run.events,
+                                         run.event_count, error);
 }
 
 bool reader_flush(ReaderContext *reader, Error *error) {
-    metadata_add_totals(reader->shared->metadata, (uint32_t)(reader->highest_rank + 1),
-                        reader->flags, reader->skipped_count);
+    metadata_add_totals(reader->shared->metadata, reader->batch.rank_count, reader->flags,
+                        reader->skipped_count);
     reader->skipped_count = 0;
     return flush(reader, error);
 }
@@ -199,47 +207,61 @@ static bool register_rank(ReaderContext *reader, Rank rank, uint64_t line, Error
     }
     if (!reader_check_rank(reader, rank, line, error))
         return false;
-    reader->highest_rank = GREATER(reader->highest_rank, rank);
+    reader->batch.rank_count = GREATER(reader->batch.rank_count, (uint32_t)rank + 1);
     return true;
 }
 
-NOT_INLINED bool commit_with_checks(ReaderContext *reader, const Event *event, uint64_t line,
-                                    Error *error) {
+INLINED void take_slot(ReaderBatch *batch) {
+    batch->places[batch->event_count++] = (uint16_t)batch->record_count++;
+}
+
+NOT_INLINED bool commit_with_checks(ReaderContext *reader, uint64_t line, Error *error) {
+    const Event *event = reader_event_slot(reader);
     if (event->time > NANOS_LIMIT || event->time < -NANOS_LIMIT)
         return FAIL_AT(error, reader->source.path, line,
                        "the time is past the limit of 146 years from 0; is its unit right?");
-    if ((event->rank < 0 || event->rank > reader->highest_rank) &&
-        !register_rank(reader, event->rank, line, error))
+    if (!register_rank(reader, event->rank, line, error))
         return false;
-    if ((event->peer < RANK_NONE || event->peer > reader->highest_rank) &&
-        !(event->peer == RANK_ALL && event->kind == EVENT_SEND) &&
+    if (event->peer != RANK_NONE && !(event->peer == RANK_ALL && event->kind == EVENT_SEND) &&
         !register_rank(reader, event->peer, line, error))
         return false;
-    return ++reader->batch_count < BATCH_SIZE || flush(reader, error);
+    take_slot(&reader->batch);
+    return reader->batch.record_count < SINK_RUN_SIZE || flush(reader, error);
 }
 
-Event *reader_event_slot(ReaderContext *reader) {
-    return &reader->batch[reader->batch_count];
-}
-
-/* Most events bring no new rank, and leave room in the batch. */
-INLINED bool commit_event(ReaderContext *reader, const Event *event, uint64_t line, Error *error) {
-    uint32_t ranks = (uint32_t)reader->highest_rank + 1;
-    if (UNLIKELY((uint64_t)event->time + NANOS_LIMIT > 2 * (uint64_t)NANOS_LIMIT ||
-                 (uint32_t)event->rank >= ranks || (uint32_t)event->peer + 1 > ranks ||
-                 reader->batch_count == BATCH_SIZE - 1))
-        return commit_with_checks(reader, event, line, error);
-    reader->batch_count++;
+INLINED bool commit_event(ReaderContext *reader, uint64_t line, Error *error) {
+    const Event *event = reader_event_slot(reader);
+    if (UNLIKELY(!reader_needs_no_checks(&reader->batch, event->time, event->rank, event->peer)))
+        return commit_with_checks(reader, line, error);
+    take_slot(&reader->batch);
     return true;
 }
 
 bool reader_commit_event(ReaderContext *reader, uint64_t line, Error *error) {
-    return commit_event(reader, reader_event_slot(reader), line, error);
+    return commit_event(reader, line, error);
 }
 
+/* The event has only just been written, field by field. A load that spans several of those stores
+ * would stall the processor, and `volatile` keeps the compiler from making one. */
 bool reader_add_event(ReaderContext *reader, const Event *event, uint64_t line, Error *error) {
-    *reader_event_slot(reader) = *event;
-    return commit_event(reader, event, line, error);
+    const volatile Event *from = event;
+    Event *to = reader_event_slot(reader);
+    to->time = from->time;
+    to->bytes = from->bytes;
+    to->id = from->id;
+    to->request = from->request;
+    to->rank = from->rank;
+    to->peer = from->peer;
+    to->tag = from->tag;
+    to->comm = from->comm;
+    to->name = from->name;
+    to->file = from->file;
+    to->line = from->line;
+    to->thread = from->thread;
+    to->kind = event->kind;
+    to->activity = event->activity;
+    to->flags = event->flags;
+    return commit_event(reader, line, error);
 }
 
 bool reader_intern(ReaderContext *reader, Span text, NameId *id, Error *error) {
@@ -311,7 +333,7 @@ bool reader_declare_ranks(ReaderContext *reader, uint64_t count, Error *error) {
         return FAIL_AT(error, reader->source.path, 0,
                        "%" PRIu64 " nodes are past the limit of %d (2^20) nodes", count,
                        NETWORK_MOST_NODES);
-    reader->highest_rank = GREATER(reader->highest_rank, (Rank)count - 1);
+    reader->batch.rank_count = GREATER(reader->batch.rank_count, (uint32_t)count);
     return true;
 }
 
@@ -409,11 +431,10 @@ bool reader_mark_last_seen(ReaderContext *reader, Rank rank, Nanos time, Error *
 }
 
 bool reader_note_unfinished_rank(ReaderContext *reader, Rank rank, Nanos heartbeat, Error *error) {
-    /* A full batch that has been passed on still holds its events. */
-    const Event *last = &reader->batch[(reader->batch_count + BATCH_SIZE - 1) % BATCH_SIZE];
-    bool has_events = reader->event_count + reader->batch_count > 0;
-    if (has_events && heartbeat != NANOS_NEVER && heartbeat > last->time &&
-        !reader_mark_last_seen(reader, rank == RANK_NONE ? last->rank : rank, heartbeat, error))
+    Event last = last_event(reader);
+    bool has_events = reader->event_count + reader->batch.record_count > 0;
+    if (has_events && heartbeat != NANOS_NEVER && heartbeat > last.time &&
+        !reader_mark_last_seen(reader, rank == RANK_NONE ? last.rank : rank, heartbeat, error))
         return false;
     return reader_tally(reader, FINDING_WARNING, "Recorded ranks that did not finish",
                         "The job was killed, crashed or is still running, so the trace holds only "
@@ -421,7 +442,7 @@ bool reader_note_unfinished_rank(ReaderContext *reader, Rank rank, Nanos heartbe
                         0, error);
 }
 
-static bool count_cut_file(ReaderContext *reader, uint64_t line, Error *error) {
+bool reader_count_cut_file(ReaderContext *reader, uint64_t line, Error *error) {
     return reader_tally(reader, FINDING_WARNING, "Files cut off (truncated) in their last record",
                         "They are used as far as they go, so their nodes may seem to stop early.",
                         line, error);
@@ -434,7 +455,7 @@ bool reader_bad_record(ReaderContext *reader, uint64_t line, bool unfinished, Er
     }
     reader->skipped_count++;
     if (unfinished)
-        return count_cut_file(reader, line, error);
+        return reader_count_cut_file(reader, line, error);
     return add_to_tally(reader, FINDING_WARNING, "Bad records skipped",
                         "What they held is missing from the pictures, and may leave messages "
                         "unmatched.",
@@ -465,7 +486,7 @@ bool reader_progress(ReaderContext *reader, uint64_t done, uint64_t total, Error
 }
 
 bool reader_has_enough(ReaderContext *reader) {
-    if (reader->event_count + reader->batch_count < reader->events_wanted)
+    if (reader->event_count + reader->batch.record_count < reader->events_wanted)
         return false;
     reader->shared->stopped = true;
     return true;
@@ -478,64 +499,8 @@ uint64_t reader_records_wanted(ReaderContext *reader, uint64_t own, uint64_t tot
     return share_of_start(own, total);
 }
 
-typedef struct {
-    ReaderContext *reader;
-    LineReader *lines;
-    LineParser parse;
-    void *context;
-    uint64_t last_number;
-    bool cut_counted; /* the last line was bad and unfinished */
-} LineLoop;
-
-INLINED bool parse_line(LineLoop *loop, const Line *line, Error *error) {
-    LineVerdict verdict = loop->parse(loop->context, line, error);
-    loop->last_number = line->number;
-    if (verdict == LINE_GOOD)
-        return true;
-    loop->cut_counted = line->unfinished;
-    return verdict == LINE_BAD &&
-           reader_bad_record(loop->reader, line->number, line->unfinished, error);
-}
-
-static bool report_lines(const LineLoop *loop, bool own_file, uint64_t consumed, Error *error) {
-    return reader_progress(loop->reader, own_file ? consumed : 0, loop->reader->source.size, error);
-}
-
-static bool parse_plain(LineLoop *loop, bool own_file, Error *error) {
-    Line line;
-    Next next;
-    while ((next = lines_next(loop->lines, &line, error)) == NEXT_ITEM) {
-        if (!parse_line(loop, &line, error) ||
-            (line.number % LINES_BETWEEN_REPORTS == 0 &&
-             !report_lines(loop, own_file, lines_consumed(loop->lines), error)))
-            return false;
-        if (reader_has_enough(loop->reader))
-            return true;
-    }
-    return next == NEXT_END;
-}
-
-static bool parse_digested(LineLoop *loop, const Digester *digester, bool own_file, Error *error) {
-    Lookahead *ahead = lookahead_open(loop->lines, digester, error);
-    bool ok = ahead != NULL;
-    Next next = NEXT_FAILED;
-    for (LineRun run; ok && (next = lookahead_next(ahead, &run, error)) == NEXT_ITEM;) {
-        for (size_t i = 0; i < run.count && ok; i++) {
-            Line line = line_of_run(&run, i);
-            ok = parse_line(loop, &line, error);
-        }
-        ok = ok && report_lines(loop, own_file, run.consumed, error);
-        if (reader_has_enough(loop->reader)) {
-            next = NEXT_END;
-            break;
-        }
-    }
-    lookahead_close(ahead);
-    return ok && next == NEXT_END;
-}
-
 /* Remembers the path for locate_invalid_name. */
-static LineReader *open_text(ReaderContext *reader, const char *path, Error *error) {
+LineReader *reader_open_text(ReaderContext *reader, const char *path, Error *error) {
     char *copy =
         ARRAY_RESERVE(reader->text_paths, reader->text_capacity, reader->text_count + 1, error)
             ? memory_copy_text(path, strlen(path), error)
@@ -546,43 +511,8 @@ static LineReader *open_text(ReaderContext *reader, const char *path, Error *err
     return lines_open(path, error);
 }
 
-bool reader_read_digested(ReaderContext *reader, const char *path, const Digester *digester,
-                          LineParser parse, void *context, Error *error) {
-    bool pays =
-        digester && reader_workers(reader) > 1 && reader->source.size >= LEAST_SIZE_TO_LOOK_AHEAD;
-    bool own_file = strcmp(path, reader->source.path) == 0;
-    LineLoop loop = {reader, open_text(reader, path, error), parse, context};
-    bool ok = loop.lines &&
-              (pays ? parse_digested(&loop, digester, own_file, error)
-                    : parse_plain(&loop, own_file, error)) &&
-              (!lines_truncated(loop.lines) || loop.cut_counted ||
-               count_cut_file(reader, loop.last_number, error));
-    lines_close(loop.lines);
-    return ok;
-}
-
-bool reader_read_lines(ReaderContext *reader, const char *path, LineParser parse, void *context,
-                       Error *error) {
-    return reader_read_digested(reader, path, NULL, parse, context, error);
-}
-
-bool reader_read_companion(ReaderContext *reader, const char *path, LineParser parse, void *context,
-                           Error *error) {
-    LineReader *lines = open_text(reader, path, error);
-    if (!lines)
-        return false;
-    Line line;
-    Next next = NEXT_ITEM;
-    bool ok = true;
-    while (ok && (next = lines_next(lines, &line, error)) == NEXT_ITEM) {
-        LineVerdict verdict = parse(context, &line, error);
-        if (verdict == LINE_BAD)
-            error_locate(error, filename_base(path), line.number);
-        ok = verdict == LINE_GOOD ||
-             (verdict == LINE_BAD && reader_bad_record(reader, 0, line.unfinished, error));
-    }
-    lines_close(lines);
-    return ok && next == NEXT_END;
+const ReadSource *reader_source(const ReaderContext *reader) {
+    return &reader->source;
 }
 
 size_t reader_workers(const ReaderContext *reader) {

@@ -7,9 +7,10 @@
 #ifndef SEECUBE_FORMATS_CONTEXT_READER_CONTEXT_H
 #define SEECUBE_FORMATS_CONTEXT_READER_CONTEXT_H
 
+#include "base/hints.h"
 #include "base/progress.h"
 #include "formats/context/metadata.h"
-#include "text/lookahead.h"
+#include "text/lines.h"
 #include "trace/sink.h"
 
 #include <stdatomic.h>
@@ -18,13 +19,46 @@ typedef struct ReaderContext ReaderContext;
 
 /* Events */
 
-/* Fails, naming the file and `line`, if the time, rank or peer is past its limit. */
-bool reader_add_event(ReaderContext *reader, const Event *event, uint64_t line, Error *error);
+/* Private. A context starts with this, so that the functions that every event passes are inline. */
+typedef struct {
+    uint32_t rank_count; /* as far as is known */
+    bool takes_bare;     /* the sink has `put_run` */
+    uint32_t record_count, event_count;
+    EventRecord records[SINK_RUN_SIZE]; /* these three are a RecordRun */
+    uint16_t places[SINK_RUN_SIZE];
+    Event events[SINK_RUN_SIZE];
+} ReaderBatch;
 
-/* The same in two steps: fill in the slot, then commit it. This is for hot paths, because copying
- * an event that has only just been written stalls the processor. */
-Event *reader_event_slot(ReaderContext *reader);
+/* Private: whether an event brings no new rank, is not bad, and leaves room in the batch. */
+INLINED bool reader_needs_no_checks(const ReaderBatch *batch, Nanos time, Rank rank, Rank peer) {
+    return (uint64_t)time + NANOS_LIMIT <= 2 * (uint64_t)NANOS_LIMIT &&
+           (uint32_t)rank < batch->rank_count && (uint32_t)peer + 1 <= batch->rank_count &&
+           batch->record_count < SINK_RUN_SIZE - 1;
+}
+
+/* An event is added in two steps: fill in the slot, then commit it. That fails, naming the file and
+ * `line`, if the time, rank or peer is past its limit. */
+static inline Event *reader_event_slot(ReaderContext *reader) {
+    ReaderBatch *batch = (ReaderBatch *)reader;
+    return &batch->events[batch->event_count];
+}
+
 bool reader_commit_event(ReaderContext *reader, uint64_t line, Error *error);
+
+/* A fast path for a bare event, whose `data` is as in an EventRecord. If it returns false, add the
+ * event in the usual way. */
+INLINED bool reader_try_bare_event(ReaderContext *reader, Nanos time, Rank rank, EventKind kind,
+                                   Activity activity, uint32_t data) {
+    ReaderBatch *batch = (ReaderBatch *)reader;
+    Rank peer = kind == EVENT_STATE ? (Rank)data : RANK_NONE;
+    if (UNLIKELY(!batch->takes_bare || !reader_needs_no_checks(batch, time, rank, peer)))
+        return false;
+    batch->records[batch->record_count++] = record_of(time, data, (uint32_t)rank, kind, activity);
+    return true;
+}
+
+/* Both steps at once, for an event that lies elsewhere. */
+bool reader_add_event(ReaderContext *reader, const Event *event, uint64_t line, Error *error);
 
 /* Fails, naming the file and `line`, if the number cannot be a rank. */
 bool reader_check_rank(const ReaderContext *reader, int64_t rank, uint64_t line, Error *error);
@@ -92,7 +126,7 @@ bool reader_progress(ReaderContext *reader, uint64_t done, uint64_t total, Error
 
 /* Reading only the start of a large trace */
 
-/* Whether to stop reading now. The functions below that read lines ask this themselves. */
+/* Whether to stop reading now. The functions of line_loop.h ask this themselves. */
 bool reader_has_enough(ReaderContext *reader);
 
 /* For a format that knows its number of records: how many of a stream's `own` to read, of the
@@ -113,17 +147,11 @@ static inline LineVerdict line_fatal_unless(bool ok) {
     return ok ? LINE_GOOD : LINE_FATAL;
 }
 
-/* Passes each line of a file to `parse`, and reports progress. */
-bool reader_read_lines(ReaderContext *reader, const char *path, LineParser parse, void *context,
-                       Error *error);
+/* Opens a text file of the trace for line_loop.h, which passes its lines to a LineParser. */
+LineReader *reader_open_text(ReaderContext *reader, const char *path, Error *error);
 
-/* The same, but if a core is free, another thread runs the digester on each line first. */
-bool reader_read_digested(ReaderContext *reader, const char *path, const Digester *digester,
-                          LineParser parse, void *context, Error *error);
-
-/* The same for a small file that belongs with the main one. It reports no progress. */
-bool reader_read_companion(ReaderContext *reader, const char *path, LineParser parse, void *context,
-                           Error *error);
+/* Counts a file that stops short after this line. */
+bool reader_count_cut_file(ReaderContext *reader, uint64_t line, Error *error);
 
 /* Reading one file on several threads */
 
@@ -172,6 +200,8 @@ typedef struct {
 /* `shared` must outlive the context. */
 ReaderContext *reader_open(ReadState *shared, ReadSource source, size_t worker, Error *error);
 void reader_free(ReaderContext *reader);
+
+const ReadSource *reader_source(const ReaderContext *reader);
 
 /* Passes on the events and totals so far, for a file that is still growing. */
 bool reader_flush(ReaderContext *reader, Error *error);

@@ -1,6 +1,7 @@
 /* Reads a trace by its description. */
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "formats/context/line_loop.h"
 #include "formats/described/description.h"
 #include "text/content.h"
 #include "text/notation.h"

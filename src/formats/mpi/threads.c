@@ -77,11 +77,14 @@ static bool emit(const Thread *thread, const Event *event, Error *error) {
     return reader_add_event(thread->threads->reader, event, thread->threads->line, error);
 }
 
-static bool emit_region(const Thread *thread, EventKind kind, Nanos time, const CallInfo *call,
-                        Error *error) {
+INLINED bool emit_region(const Thread *thread, EventKind kind, Nanos time, const CallInfo *call,
+                         Error *error) {
     if (call->traits & CALL_PLAIN)
         return true;
     ReaderContext *reader = thread->threads->reader;
+    if (thread->number == 0 && (kind == EVENT_LEAVE || (call->file | call->line) == 0) &&
+        reader_try_bare_event(reader, time, thread->rank, kind, ACTIVITY_NONE, call->name))
+        return true;
     *reader_event_slot(reader) = (Event){.time = time,
                                          .rank = thread->rank,
                                          .peer = RANK_NONE,
@@ -106,12 +109,19 @@ static bool emit_state(Thread *thread, Error *error) {
     thread->emitted.peer = state->peer;
     thread->emitted.activity = (Activity)state->activity;
     ActivityFold *fold = &thread->main->fold;
-    return fold->count > 0 ? fold_add(fold, state, error) : emit(thread, state, error);
+    if (fold->count > 0)
+        return fold_add(fold, state, error);
+    bool is_bare =
+        thread->number == 0 && state->activity != ACTIVITY_COLLECTIVE && state->bytes == 0;
+    return (is_bare &&
+            reader_try_bare_event(thread->threads->reader, state->time, thread->rank, EVENT_STATE,
+                                  state->activity, (uint32_t)state->peer)) ||
+           emit(thread, state, error);
 }
 
 /* Emits the held state if it must come before an event at this time. Clock repair uses the start
  * and end of a collective, so those keep their order even among events with the same time. */
-static inline bool emit_state_if_due(Thread *thread, Nanos time, Error *error) {
+INLINED bool emit_state_if_due(Thread *thread, Nanos time, Error *error) {
     if (!thread->holding)
         return true;
     bool due = thread->held.activity == ACTIVITY_COLLECTIVE
@@ -122,7 +132,7 @@ static inline bool emit_state_if_due(Thread *thread, Nanos time, Error *error) {
 
 /* Advances the thread to `*time`. If `*time` is earlier than the thread's time, it is raised to
  * that. */
-static inline bool advance(Thread *thread, Nanos *time, Error *error) {
+INLINED bool advance(Thread *thread, Nanos *time, Error *error) {
     if (*time < thread->now) {
         *time = thread->now;
         if (!reader_tally(thread->threads->reader, FINDING_WARNING,
@@ -142,7 +152,7 @@ static const CallInfo *dominant_call(const Thread *thread) {
                : NULL;
 }
 
-static void find_dominant(NestedCall *calls, size_t level) {
+INLINED void find_dominant(NestedCall *calls, size_t level) {
     uint32_t outer = level > 0 ? calls[level - 1].dominant : 0;
     bool rules = activity_priority(calls[level].call.activity) >
                  activity_priority(calls[outer].call.activity);
@@ -162,7 +172,7 @@ static inline void hold_state(Thread *thread, NameId operation, uint32_t comm) {
 }
 
 /* Holds a new state if the open calls now make for another activity. */
-static bool update_activity(Thread *thread, Error *error) {
+INLINED bool update_activity(Thread *thread, Error *error) {
     const CallInfo *dominant = dominant_call(thread);
     Activity activity = thread->base;
     if (dominant && activity_priority(dominant->activity) > activity_priority(activity))
@@ -191,7 +201,7 @@ static bool update_activity(Thread *thread, Error *error) {
 bool thread_enter(Thread *thread, Nanos time, const CallInfo *call, Error *error) {
     if (!advance(thread, &time, error) ||
         !ARRAY_RESERVE(thread->calls, thread->capacity, thread->regions.depth + 1, error) ||
-        !region_stack_enter(&thread->regions, &(Event){.name = call->name}, error))
+        !region_stack_open(&thread->regions, call->name, time, error))
         return false;
     thread->calls[thread->regions.depth - 1].call = *call;
     find_dominant(thread->calls, thread->regions.depth - 1);

@@ -116,10 +116,39 @@ static bool check_not_truncated(Otf2Archive *archive, Error *error) {
                             "the OTF2 archive is damaged (this file is cut off)");
 }
 
-/* Local definitions hold clock offsets and tables of ids, which the library then applies by itself.
- */
+/* What a location's own definitions hold. The library applies both by itself, and looks for them at
+ * every record unless it is told that there are none. */
+typedef struct {
+    bool id_tables, clock_offsets;
+} LocalDefinitions;
+
+static OTF2_CallbackCode on_id_table(void *context, OTF2_MappingType type, const OTF2_IdMap *map) {
+    (void)type, (void)map;
+    ((LocalDefinitions *)context)->id_tables = true;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_clock_offset(void *context, OTF2_TimeStamp time, int64_t offset,
+                                         double deviation) {
+    (void)time, (void)offset, (void)deviation;
+    ((LocalDefinitions *)context)->clock_offsets = true;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_ErrorCode watch_definitions(Otf2Pass *pass, OTF2_DefReader *file,
+                                        LocalDefinitions *found) {
+    OTF2_DefReaderCallbacks *callbacks = OTF2_DefReaderCallbacks_New();
+    if (!callbacks)
+        return OTF2_ERROR_MEM_ALLOC_FAILED;
+    OTF2_DefReaderCallbacks_SetMappingTableCallback(callbacks, on_id_table);
+    OTF2_DefReaderCallbacks_SetClockOffsetCallback(callbacks, on_clock_offset);
+    OTF2_ErrorCode code = OTF2_Reader_RegisterDefCallbacks(pass->handle, file, callbacks, found);
+    OTF2_DefReaderCallbacks_Delete(callbacks);
+    return code;
+}
+
 static bool read_local_definitions(Otf2Archive *archive, Otf2Pass *pass, OTF2_LocationRef location,
-                                   Error *error) {
+                                   LocalDefinitions *found, Error *error) {
     select_file(archive, location, ".def");
     if (!is_missing(archive) && !check_not_truncated(archive, error))
         return false;
@@ -132,7 +161,9 @@ static bool read_local_definitions(Otf2Archive *archive, Otf2Pass *pass, OTF2_Lo
     }
     pass->with_tables++;
     uint64_t count;
-    OTF2_ErrorCode code = OTF2_Reader_ReadAllLocalDefinitions(pass->handle, file, &count);
+    OTF2_ErrorCode code = watch_definitions(pass, file, found);
+    if (code == OTF2_SUCCESS)
+        code = OTF2_Reader_ReadAllLocalDefinitions(pass->handle, file, &count);
     OTF2_Reader_CloseDefReader(pass->handle, file);
     return check(archive, code, error);
 }
@@ -140,7 +171,8 @@ static bool read_local_definitions(Otf2Archive *archive, Otf2Pass *pass, OTF2_Lo
 static bool read_events(Otf2Archive *archive, Otf2Pass *pass, const Otf2Location *own,
                         Error *error) {
     OTF2_LocationRef location = own->id;
-    if (!read_local_definitions(archive, pass, location, error))
+    LocalDefinitions found = {0};
+    if (!read_local_definitions(archive, pass, location, &found, error))
         return false;
     select_file(archive, location, ".evt");
     if (!check_not_truncated(archive, error))
@@ -148,6 +180,8 @@ static bool read_events(Otf2Archive *archive, Otf2Pass *pass, const Otf2Location
     OTF2_EvtReader *file = OTF2_Reader_GetEvtReader(pass->handle, location);
     if (!file)
         return fail(archive, OTF2_ERROR_INVALID_DATA, error);
+    OTF2_EvtReader_ApplyMappingTables(file, found.id_tables);
+    OTF2_EvtReader_ApplyClockOffsets(file, found.clock_offsets);
     bool ok = check(
         archive,
         OTF2_Reader_RegisterEvtCallbacks(pass->handle, file, pass->callbacks, &archive->events),

@@ -1,7 +1,10 @@
 #include "formats/paje/digest.h"
 
 #include "base/hints.h"
+#include "base/storage/pages.h"
 #include "text/digits.h"
+
+enum { MASK_BYTES = 64, DIGESTS_AHEAD = 16 };
 
 /* A fast path for the usual form of a time: digits on both sides of a point. */
 static inline bool read_plain_seconds(Span text, Nanos *time) {
@@ -39,7 +42,7 @@ INLINED bool take_key_part(const char **at, int64_t *value) {
 }
 
 /* SimGrid's keys are source_destination_tag_counter, with actors counted from 1. */
-static inline void digest_key(Span key, PajeDigest *digest) {
+INLINED void digest_key(Span key, PajeDigest *digest) {
     const char *at = key.start;
     int64_t actors[2], tag;
     if (!take_key_part(&at, &actors[0]) || !take_key_part(&at, &actors[1]) ||
@@ -49,10 +52,10 @@ static inline void digest_key(Span key, PajeDigest *digest) {
         digest->tag = (int32_t)tag;
     for (size_t i = 0; i < 2; i++)
         digest->actors[i] = (int32_t)actors[i];
-    digest->has_actors = digest->actors[0] == actors[0] && digest->actors[1] == actors[1];
+    digest->has_actors = (int32_t)actors[0] == actors[0] && (int32_t)actors[1] == actors[1];
 }
 
-static inline int64_t read_size(Span text) {
+INLINED int64_t read_size(Span text) {
     uint64_t digits;
     int64_t size;
     if (text.length == 0)
@@ -96,16 +99,121 @@ void paje_digest(const PajeRecord *record, PajeDigest *digest) {
         digest->value = paje_key(fields[PAJE_VALUE]);
 }
 
-void paje_digest_line(void *context, const Line *line, void *digest) {
-    PajeDigester *digester = context;
+/* The tokens of a line that are still to be taken. */
+typedef struct {
+    const char *text;
+    uint64_t gaps; /* a bit for the byte after each */
+    size_t start;  /* of the next */
+} Tokens;
+
+/* It finds none unless the line is short, has single blanks, and has no quote or comment. */
+INLINED Tokens find_tokens(Span text) {
+    if (text.length >= MASK_BYTES)
+        return (Tokens){0};
+    uint64_t gaps = 0, marks = 0, line = (UINT64_C(2) << text.length) - 1;
+#pragma GCC unroll 4
+    for (unsigned at = 0; at < MASK_BYTES; at += BYTEWISE_MASK_BYTES) {
+        if (at > BYTEWISE_MASK_BYTES && text.length < at)
+            break;
+        gaps |= bytewise_mask(text.start + at, 0, ' ') << at;
+        marks |= bytewise_mask(text.start + at, 0, '%') << at;
+    }
+    return (Tokens){text.start, marks & (gaps * 2 + 1) & line ? 0 : gaps & line};
+}
+
+/* There must be one. */
+INLINED Span take_token(Tokens *tokens) {
+    size_t start = tokens->start, end = (unsigned)__builtin_ctzll(tokens->gaps);
+    tokens->gaps &= tokens->gaps - 1;
+    tokens->start = end + 1;
+    return (Span){tokens->text + start, end - start};
+}
+
+INLINED bool has_tokens(Tokens tokens, unsigned count) {
+#pragma GCC unroll 4
+    for (; count > 1; count--)
+        tokens.gaps &= tokens.gaps - 1;
+    return tokens.gaps != 0;
+}
+
+NOT_INLINED bool remember_time(PajeDigester *digester, Span text) {
+    bool is_plain = read_plain_seconds(text, &digester->time);
+    digester->time_length = is_plain && text.length <= sizeof digester->time_text ? text.length : 0;
+    memcpy(digester->time_text, text.start, sizeof digester->time_text);
+    return is_plain;
+}
+
+INLINED bool is_last_time(const PajeDigester *digester, Span text) {
+    return text.length == digester->time_length &&
+           (unsigned)__builtin_ctzll(~bytewise_equal(text.start, digester->time_text)) >=
+               text.length;
+}
+
+INLINED bool digest_usual_link(Tokens tokens, Span container, PajeOrder order, PajeDigest *digest) {
+    if (!has_tokens(tokens, 3))
+        return false;
+    take_token(&tokens);
+    digest->container = paje_key(take_token(&tokens));
+    Span key = take_token(&tokens);
+    digest->size =
+        order == PAJE_ORDER_SIZED_LINK && tokens.gaps ? read_size(take_token(&tokens)) : -1;
+    digest_key(key, digest);
+    if (!digest->has_actors)
+        digest->value = paje_link_key(container, key);
+    return true;
+}
+
+/* A fast path that gives what paje_parse and paje_digest would, for a whole line whose fields are
+ * in a known order. False for any other. */
+INLINED bool digest_usual(PajeDigester *restrict digester, Span text, PajeDigest *restrict digest) {
+    Tokens tokens = find_tokens(text);
+    if (!has_tokens(tokens, 4))
+        return false;
+    const PajeLayout *layout = paje_find_layout(&digester->syntax, take_token(&tokens));
+    if (!layout || layout->order == PAJE_ORDER_OTHER)
+        return false;
+    Span time = take_token(&tokens);
+    if (!is_last_time(digester, time) && !remember_time(digester, time))
+        return false;
+    *digest = (PajeDigest){.time = digester->time,
+                           .type = paje_key(take_token(&tokens)),
+                           .event = (uint8_t)layout->event,
+                           .is_complete = true,
+                           .has_time = true};
+    Span container = take_token(&tokens);
+    if (layout->order != PAJE_ORDER_STATE)
+        return digest_usual_link(tokens, container, layout->order, digest);
+    digest->container = paje_key(container);
+    if (tokens.gaps == 0)
+        return layout->needed < 4;
+    digest->value = paje_key(take_token(&tokens));
+    return true;
+}
+
+NOT_INLINED void digest_any(PajeDigester *digester, const LineRun *lines, size_t at,
+                            PajeDigest *digest) {
+    Line line = line_of_run(lines, at);
     PajeRecord record;
     Error unused; /* the reader parses such a line again, and says what is wrong */
     LineVerdict verdict =
-        digester->failed ? LINE_FATAL : paje_parse(&digester->syntax, line, &record, &unused);
+        digester->failed ? LINE_FATAL : paje_parse(&digester->syntax, &line, &record, &unused);
     if (verdict == LINE_FATAL)
         digester->failed = true;
     if (verdict == LINE_GOOD)
         paje_digest(&record, digest);
     else
-        ((PajeDigest *)digest)->is_complete = false;
+        digest->is_complete = false;
+}
+
+void paje_digest_lines(void *context, const LineRun *lines, void *digests) {
+    PajeDigester *digester = context;
+    PajeDigest *digest = digests;
+    const char *text = lines->text;
+    for (const LinePlace *place = lines->places, *end = place + lines->count; place < end;
+         place++, digest++) {
+        prefetch_for_writing((const void *)((uintptr_t)digest + DIGESTS_AHEAD * sizeof *digest));
+        if (UNLIKELY(digester->failed || lines->unfinished ||
+                     !digest_usual(digester, (Span){text + place->start, place->length}, digest)))
+            digest_any(digester, lines, (size_t)(place - lines->places), digest);
+    }
 }

@@ -2,6 +2,7 @@
 #include "base/hints.h"
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "formats/context/line_loop.h"
 #include "formats/format.h"
 #include "formats/mpi/lockstep.h"
 #include "formats/mpi/thread_activity.h"
@@ -18,6 +19,8 @@
  * members if their calls line up, and otherwise it stays unknown. */
 enum { COMM_PRESUMED = 1 };
 
+enum { DIGEST_PREFETCH = 1024 }; /* bytes ahead; digests are in the cache of another core */
+
 typedef struct {
     ReaderContext *reader;
     PajeSyntax syntax;
@@ -31,18 +34,23 @@ typedef struct {
     uint64_t record_count, skipped_count, variable_count;
     bool has_sizes;
 
-    const Line *line; /* the current line */
-    const PajeDigest *digest;
-    bool is_split; /* `record` is of that line */
+    const LineRun *run;
+    const PajeDigest *digest; /* of the current line */
+    bool is_split;            /* `record` is of that line */
     PajeRecord record;
-    PajeDigest own_digest; /* for a line that came with none */
+    PajeDigest own_digest; /* for a line whose digest is not complete */
 } PajeParser;
 
+static Line current_line(const PajeParser *paje) {
+    return line_of_run(paje->run, paje->model.threads.line - paje->run->first_number);
+}
+
 /* A field's text, for the rare things that the digest does not tell. */
-static Span text_of(PajeParser *paje, PajeField field) {
+NOT_INLINED Span text_of(PajeParser *paje, PajeField field) {
     Error unused; /* the line has been found good */
+    Line line = current_line(paje);
     if (!paje->is_split)
-        paje_parse(&paje->syntax, paje->line, &paje->record, &unused);
+        paje_parse(&paje->syntax, &line, &paje->record, &unused);
     paje->is_split = true;
     return paje->record.fields[field];
 }
@@ -351,18 +359,21 @@ static LineVerdict define_type(PajeParser *paje, Error *error) {
     return verdict;
 }
 
-static LineVerdict read_line(void *context, const Line *line, Error *error) {
-    PajeParser *paje = context;
-    paje->model.threads.line = line->number;
-    paje->line = line;
-    paje->digest = line->digest;
-    paje->is_split = !paje->digest || !paje->digest->is_complete;
-    if (paje->is_split) {
-        LineVerdict verdict = paje_parse(&paje->syntax, line, &paje->record, error);
+NOT_INLINED LineVerdict split_line(PajeParser *paje, Error *error) {
+    Line line = current_line(paje);
+    LineVerdict verdict = paje_parse(&paje->syntax, &line, &paje->record, error);
+    if (verdict == LINE_GOOD)
+        paje_digest(&paje->record, &paje->own_digest);
+    paje->digest = &paje->own_digest;
+    return verdict;
+}
+
+static LineVerdict read_line(PajeParser *paje, Error *error) {
+    paje->is_split = !paje->digest->is_complete;
+    if (UNLIKELY(paje->is_split)) {
+        LineVerdict verdict = split_line(paje, error);
         if (verdict != LINE_GOOD)
             return verdict;
-        paje_digest(&paje->record, &paje->own_digest);
-        paje->digest = &paje->own_digest;
     }
     paje->record_count += paje->digest->event != PAJE_NO_EVENT;
     switch (paje->digest->event) {
@@ -382,7 +393,7 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
         return LINE_GOOD;
     case PAJE_NO_EVENT:
         if (paje->record_count == 0)
-            simgrid_read_comment(&paje->simgrid, line->text);
+            simgrid_read_comment(&paje->simgrid, current_line(paje).text);
         return LINE_GOOD;
     case PAJE_TRACE_FILE:
         return line_fatal_unless(tally(paje, FINDING_WARNING, "Included Paje files not read",
@@ -394,6 +405,22 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
     default:
         return read_timed_record(paje, error);
     }
+}
+
+static LineVerdict read_run(void *context, const LineRun *run, size_t *at, Error *error) {
+    PajeParser *paje = context;
+    paje->run = run;
+    for (size_t i = *at; i < run->count; i++) {
+        paje->model.threads.line = run->first_number + i;
+        paje->digest = (const PajeDigest *)run->digests + i;
+        __builtin_prefetch((const void *)((uintptr_t)paje->digest + DIGEST_PREFETCH));
+        LineVerdict verdict = read_line(paje, error);
+        if (verdict != LINE_GOOD) {
+            *at = i;
+            return verdict;
+        }
+    }
+    return LINE_GOOD;
 }
 
 static bool add_world_comm(ReaderContext *reader, uint32_t size, Error *error) {
@@ -505,8 +532,8 @@ static bool read_paje(ReaderContext *reader, const char *path, Error *error) {
     paje.model.threads.comm = COMM_PRESUMED;
     paje.simgrid = (Simgrid){.path = path, .receives.threads = &paje.model.threads};
     PajeDigester ahead = {0};
-    Digester digester = {paje_digest_line, &ahead, sizeof(PajeDigest)};
-    ok = ok && reader_read_digested(reader, path, &digester, read_line, &paje, error) &&
+    Digester digester = {paje_digest_lines, &ahead, sizeof(PajeDigest)};
+    ok = ok && reader_read_digested(reader, path, &digester, read_run, &paje, error) &&
          finish(&paje, error);
     paje_syntax_free(&ahead.syntax);
     paje_syntax_free(&paje.syntax);

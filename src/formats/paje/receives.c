@@ -112,21 +112,21 @@ static inline uint32_t find_on_channel(const Receives *receives, Rank rank,
 }
 
 /* Takes the send at `position`, which may be 0. */
-static inline Event pair(Receives *receives, Rank rank, SimgridReceive receive, uint32_t position) {
-    Event event = {.time = receive.time,
-                   .rank = rank,
-                   .peer = receive.source,
-                   .tag = receive.tag == SIMGRID_ANY_TAG ? -1 : receive.tag,
-                   .kind = EVENT_RECV};
+INLINED void pair(Receives *receives, Rank rank, SimgridReceive receive, uint32_t position,
+                  Event *event) {
+    *event = (Event){.time = receive.time,
+                     .rank = rank,
+                     .peer = receive.source,
+                     .tag = receive.tag == SIMGRID_ANY_TAG ? -1 : receive.tag,
+                     .kind = EVENT_RECV};
     if (position == 0)
-        return event;
+        return;
     const OpenSend *send = open_sends_take(&receives->sends, position);
-    event.peer = send->source;
-    event.tag = send->tag;
-    event.id = send->id;
-    event.flags = send->has_id ? EVENT_HAS_ID : 0;
-    event.bytes = has_hidden_receives(&receives->ranks[rank]) ? 0 : send->bytes;
-    return event;
+    event->peer = send->source;
+    event->tag = send->tag;
+    event->id = send->id;
+    event->flags = send->has_id ? EVENT_HAS_ID : 0;
+    event->bytes = has_hidden_receives(&receives->ranks[rank]) ? 0 : send->bytes;
 }
 
 /* No send has this communicator, so the merge cannot match the receive. */
@@ -158,7 +158,8 @@ bool receives_deliver(Receives *receives, Thread *thread, Rank rank, SimgridRece
         position = find_on_channel(receives, rank, receive);
         position = position ? position : find_redirected(receives, rank, receive);
     }
-    Event event = pair(receives, rank, receive, position);
+    Event event;
+    pair(receives, rank, receive, position, &event);
     if (position == 0 && follows_send)
         keep_unmatched(receives, &event);
     return thread_deliver(thread, &event, error);
@@ -168,7 +169,8 @@ static bool deliver_deferred(Receives *receives, Rank rank, SimgridReceive recei
     uint32_t position = find_for_wildcard(&receives->sends, rank, receive, false);
     if (position == 0 && receive.source != RANK_NONE)
         position = find_redirected(receives, rank, receive);
-    Event event = pair(receives, rank, receive, position);
+    Event event;
+    pair(receives, rank, receive, position, &event);
     if (position == 0)
         keep_unmatched(receives, &event);
     return reader_add_event(receives->threads->reader, &event, 0, error);
@@ -217,7 +219,8 @@ bool receives_finish(Receives *receives, Rank rank, bool is_stuck, Error *error)
             break;
         if (position == 0)
             continue;
-        Event event = pair(receives, rank, (SimgridReceive){.time = test.time}, position);
+        Event event;
+        pair(receives, rank, (SimgridReceive){.time = test.time}, position, &event);
         if (!reader_add_event(receives->threads->reader, &event, 0, error))
             return false;
         next_post++;

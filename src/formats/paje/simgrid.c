@@ -53,7 +53,9 @@ NOT_INLINED bool find_how_sendrecv_names_peers(Simgrid *simgrid, Error *error) {
     bool found = false;
     while (!found && (next = lines_next(lines, &line, error)) == NEXT_ITEM) {
         PajeDigest link;
-        paje_digest_line(&digester, &line, &link);
+        LinePlace place = {0, (uint32_t)line.text.length};
+        LineRun run = {1, line.number, line.text.start, &place, .unfinished = line.unfinished};
+        paje_digest_lines(&digester, &run, &link);
         found =
             link.is_complete && link.has_actors && link.actors[link.event == PAJE_START_LINK] == 0;
     }

@@ -101,13 +101,6 @@ static PajeField field_named(Span name) {
     return PAJE_UNUSED_FIELD;
 }
 
-/* The slot in `quick` for the key of one or two digits, or PAJE_SHORT_IDS. */
-static inline size_t short_id_slot(uint64_t key) {
-    if ((key & ~UINT64_C(0x0f)) == 0x30)
-        return 0xf0 | (key & 0x0f);
-    return (key & ~UINT64_C(0x070f)) == 0x3030 ? (key >> 4 & 0x70) | (key & 0x0f) : PAJE_SHORT_IDS;
-}
-
 static LineVerdict begin_layout(PajeSyntax *syntax, const char *at, const char *end, Error *error) {
     Span name, id;
     if (!next_token(&at, end, &name) || !next_token(&at, end, &id))
@@ -119,6 +112,33 @@ static LineVerdict begin_layout(PajeSyntax *syntax, const char *at, const char *
     syntax->draft_id = paje_key(id);
     syntax->defining = true;
     return LINE_GOOD;
+}
+
+/* Whether the layout has just these fields, and after them only unused ones. */
+static bool has_fields(const PajeLayout *layout, const uint8_t *fields, unsigned count) {
+    for (unsigned i = 0; i < layout->count; i++)
+        if (layout->fields[i] != (i < count ? fields[i] : PAJE_UNUSED_FIELD))
+            return false;
+    return layout->count >= count;
+}
+
+static PajeOrder order_of(const PajeLayout *layout) {
+    PajeEvent event = layout->event;
+    uint8_t usual[] = {PAJE_TIME,
+                       PAJE_TYPE,
+                       PAJE_CONTAINER,
+                       PAJE_VALUE,
+                       event == PAJE_START_LINK ? PAJE_START : PAJE_END,
+                       PAJE_KEY,
+                       PAJE_SIZE};
+    if (event == PAJE_START_LINK || event == PAJE_END_LINK)
+        return has_fields(layout, usual, 7)   ? PAJE_ORDER_SIZED_LINK
+               : has_fields(layout, usual, 6) ? PAJE_ORDER_LINK
+                                              : PAJE_ORDER_OTHER;
+    bool is_state = event >= PAJE_SET_STATE && event <= PAJE_RESET_STATE;
+    return is_state && layout->needed <= 4 && has_fields(layout, usual, layout->needed)
+               ? PAJE_ORDER_STATE
+               : PAJE_ORDER_OTHER;
 }
 
 static LineVerdict end_layout(PajeSyntax *syntax, Error *error) {
@@ -135,12 +155,13 @@ static LineVerdict end_layout(PajeSyntax *syntax, Error *error) {
         return BAD_LINE(error, "%s is defined without the field %.*s", events[layout->event].name,
                         (int)strcspn(names, " "), names);
     }
+    layout->order = order_of(layout);
     if (!ARRAY_RESERVE(syntax->layouts, syntax->capacity, syntax->count + 1, error) ||
         !map_put(&syntax->ids, syntax->draft_id, syntax->count + 1, error))
         return LINE_FATAL;
     syntax->layouts[syntax->count++] = *layout;
-    if (short_id_slot(syntax->draft_id) < PAJE_SHORT_IDS)
-        syntax->short_ids[short_id_slot(syntax->draft_id)] = (uint32_t)syntax->count;
+    if (paje_short_id_slot(syntax->draft_id) < PAJE_SHORT_IDS)
+        syntax->short_ids[paje_short_id_slot(syntax->draft_id)] = (uint32_t)syntax->count;
     return LINE_GOOD;
 }
 
@@ -160,17 +181,6 @@ static LineVerdict parse_layout_line(PajeSyntax *syntax, const char *at, const c
         return BAD_LINE(error, "an event has more than %d fields", PAJE_MOST_FIELDS);
     syntax->draft.fields[syntax->draft.count++] = (uint8_t)field_named(word);
     return LINE_GOOD;
-}
-
-static inline const PajeLayout *find_layout(const PajeSyntax *syntax, Span id) {
-    uint64_t key = paje_key(id), position;
-    if (short_id_slot(key) < PAJE_SHORT_IDS) {
-        position = syntax->short_ids[short_id_slot(key)];
-    } else {
-        const uint64_t *found = map_find(&syntax->ids, key);
-        position = found ? *found : 0;
-    }
-    return position > 0 ? &syntax->layouts[position - 1] : NULL;
 }
 
 static inline void begin_record(PajeRecord *record, const PajeLayout *layout, const char *end) {
@@ -196,7 +206,7 @@ INLINED bool split_plain(const PajeSyntax *syntax, Span text, PajeRecord *record
     if ((blanks | marks) & 1 || starts & marks)
         return false;
     const PajeLayout *layout =
-        find_layout(syntax, (Span){text.start, (size_t)__builtin_ctzll(ends)});
+        paje_find_layout(syntax, (Span){text.start, (size_t)__builtin_ctzll(ends)});
     if (!layout)
         return false;
     begin_record(record, layout, text.start + text.length);
@@ -218,7 +228,7 @@ NOT_INLINED LineVerdict parse_any(PajeSyntax *syntax, const Line *line, PajeReco
         return LINE_GOOD;
     if (*id.start == '%')
         return parse_layout_line(syntax, id.start + 1, end, error);
-    const PajeLayout *layout = find_layout(syntax, id);
+    const PajeLayout *layout = paje_find_layout(syntax, id);
     if (!layout)
         return BAD_LINE(error, "no %%EventDef defines the event '%.*s'", SPAN_SHOWN(id));
 

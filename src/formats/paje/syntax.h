@@ -48,11 +48,20 @@ typedef enum {
     PAJE_FIELD_COUNT
 } PajeField;
 
-enum { PAJE_MOST_FIELDS = 64, PAJE_SHORT_IDS = 256 };
+enum { PAJE_MOST_FIELDS = 64, PAJE_SHORT_IDS = 512 };
+
+/* Most writers give the fields of the most frequent records in the order of Paje's manual. */
+typedef enum {
+    PAJE_ORDER_OTHER,
+    PAJE_ORDER_STATE,      /* Time, Type, Container, and Value if the event needs one */
+    PAJE_ORDER_LINK,       /* Time, Type, Container, Value, the container at this end, Key */
+    PAJE_ORDER_SIZED_LINK, /* the same, and Size */
+} PajeOrder;
 
 typedef struct {
     PajeEvent event;
     uint8_t fields[PAJE_MOST_FIELDS]; /* PajeField */
+    PajeOrder order;
     unsigned count;
     unsigned needed; /* tokens up to the last field that the event cannot do without */
 } PajeLayout;
@@ -85,7 +94,26 @@ uint64_t paje_long_key(Span token);
 static inline uint64_t paje_key(Span token) {
     if (token.length > 7)
         return paje_long_key(token);
-    return __builtin_bswap64(bytewise_load(token.start)) >> 8 >> (56 - 8 * token.length);
+    return bytewise_load(token.start) & bytewise_lowest((unsigned)token.length);
+}
+
+/* The slot in `short_ids` for the key of one or two digits, or PAJE_SHORT_IDS. */
+static inline size_t paje_short_id_slot(uint64_t key) {
+    if ((key | 0x0f0f) != 0x3f3f && (key | 0x0f) != 0x3f)
+        return PAJE_SHORT_IDS;
+    return (key >> 4 & 0x1f0) | (key & 0x0f);
+}
+
+/* NULL if there is none for the id. */
+static inline const PajeLayout *paje_find_layout(const PajeSyntax *syntax, Span id) {
+    uint64_t key = paje_key(id), position;
+    if (paje_short_id_slot(key) < PAJE_SHORT_IDS) {
+        position = syntax->short_ids[paje_short_id_slot(key)];
+    } else {
+        const uint64_t *found = map_find(&syntax->ids, key);
+        position = found ? *found : 0;
+    }
+    return position > 0 ? &syntax->layouts[position - 1] : NULL;
 }
 
 #endif

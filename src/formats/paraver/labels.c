@@ -1,6 +1,7 @@
 #include "formats/paraver/labels.h"
 
 #include "base/memory.h"
+#include "formats/context/line_loop.h"
 #include "formats/filename.h"
 
 #include <inttypes.h>

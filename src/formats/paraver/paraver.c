@@ -1,6 +1,7 @@
 /* Reads Paraver traces, as Extrae writes them. The tasks of the first application are the ranks. */
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "formats/context/line_loop.h"
 #include "formats/filename.h"
 #include "formats/format.h"
 #include "formats/paraver/run.h"

@@ -1,5 +1,6 @@
 /* PICL, the trace format of the iPSC and NCUBE, and of MPICL. See doc/tracers.md. */
 #include "base/memory.h"
+#include "formats/context/line_loop.h"
 #include "formats/format.h"
 #include "formats/picl/node.h"
 

@@ -2,6 +2,7 @@
 #include "formats/table/table.h"
 
 #include "base/memory.h"
+#include "formats/context/line_loop.h"
 #include "formats/filename.h"
 #include "formats/table/comment.h"
 #include "formats/table/fast_path.h"

@@ -1,6 +1,7 @@
 #include "formats/tau/events.h"
 
 #include "base/memory.h"
+#include "formats/context/line_loop.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -223,7 +223,7 @@ static bool take_send(LiveMatcher *self, const Event *event, MessageId *id, RawR
                        .send = event->time,
                        .arrive = NANOS_NEVER,
                        .receive = NANOS_NEVER,
-                       .region = sending_region(stack, info->names)};
+                       .region = sending_region(stack, info->names, NULL)};
     if (!live_trace_add_message(self->trace, &message, error))
         return false;
     *id = info->message_count++;

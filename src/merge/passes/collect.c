@@ -2,6 +2,7 @@
 
 #include "base/hints.h"
 #include "base/memory.h"
+#include "base/storage/pages.h"
 #include "base/task.h"
 #include "merge/details.h"
 #include "merge/rules.h"
@@ -45,51 +46,58 @@ struct Collector {
     Packer packers[PARALLEL_MOST_WORKERS];
 };
 
-static void count_envelope(Packer *self, const Event *event, EventRecord record, Rank peer) {
-    self->highest = GREATER(self->highest, peer);
-    self->counts.collectives += record.activity == ACTIVITY_COLLECTIVE;
-    self->counts.ids += event->flags & EVENT_HAS_ID;
-    if (UNLIKELY(peer < 0)) {
-        self->names_front_end |= peer == RANK_FRONT_END;
-        self->counts.broadcasts += peer == RANK_ALL;
-        self->counts.open_sends += peer == RANK_NONE && record.kind == EVENT_SEND;
-        self->counts.open_ends +=
-            peer == RANK_NONE && (record.kind == EVENT_ARRIVE || record.kind == EVENT_RECV);
-    }
+NOT_INLINED void count_special_peer(Packer *self, unsigned kind, Rank peer) {
+    self->names_front_end |= peer == RANK_FRONT_END;
+    self->counts.broadcasts += peer == RANK_ALL;
+    self->counts.open_sends += peer == RANK_NONE && kind == EVENT_SEND;
+    self->counts.open_ends += peer == RANK_NONE && (kind == EVENT_ARRIVE || kind == EVENT_RECV);
+}
+
+INLINED uint64_t request_of(const Event *event) {
+    return event->flags & EVENT_HAS_REQUEST ? event->request : 0;
+}
+
+NOT_INLINED bool find_details(Packer *self, const Event *event, uint32_t *number, Error *error) {
+    const uint64_t low_half = UINT32_MAX;
+    bool has_id = event->flags & EVENT_HAS_ID;
+    Details details = {has_id ? event->id & ~low_half : 0,
+                       has_id ? request_of(event) : request_of(event) & ~low_half,
+                       (uint32_t)(event->bytes >> 32),
+                       event->comm,
+                       event->name,
+                       event->file,
+                       event->line,
+                       event->thread,
+                       event->flags};
+    return details_intern(&self->collector->details, self->cache, &details, number, error);
 }
 
 /* Gives a record its details, and its envelope if it needs one. */
-NOT_INLINED bool pack_fields(Packer *self, const Event *event, EventRecord *record, Error *error) {
-    const uint64_t low_half = UINT32_MAX;
-    bool has_id = event->flags & EVENT_HAS_ID;
-    uint64_t request = event->flags & EVENT_HAS_REQUEST ? event->request : 0;
+INLINED bool pack_fields(Packer *self, const Event *event, EventRecord *record, Error *error) {
     uint32_t number = 0;
     if ((event->bytes >> 32 | event->comm | event->name | event->file | event->line |
-         event->thread | event->flags) != 0) {
-        Details details = {has_id ? event->id & ~low_half : 0,
-                           has_id ? request : request & ~low_half,
-                           (uint32_t)(event->bytes >> 32),
-                           event->comm,
-                           event->name,
-                           event->file,
-                           event->line,
-                           event->thread,
-                           event->flags};
-        if (!details_intern(&self->collector->details, self->cache, &details, &number, error))
-            return false;
-    }
+         event->thread | event->flags) != 0 &&
+        !find_details(self, event, &number, error))
+        return false;
     record->has_details = number != 0;
     record->data = number;
     if (number != 0 && record->kind > EVENT_CANCEL && record->activity != ACTIVITY_COLLECTIVE &&
         event->peer == RANK_NONE && (event->bytes | (uint32_t)event->tag | event->flags) == 0)
         return true;
     Pack *pack = self->filling;
+    bool has_id = event->flags & EVENT_HAS_ID;
     Rank peer = event->peer == RANK_ALL && record->kind != EVENT_SEND ? RANK_NONE : event->peer;
     record->data = pack->envelope_count++;
     record->has_envelope = true;
-    pack->envelopes[record->data] = (Envelope){
-        (uint32_t)event->bytes, (uint32_t)(has_id ? event->id : request), peer, event->tag, number};
-    count_envelope(self, event, *record, peer);
+    prefetch_for_writing(&pack->envelopes[(record->data + SINK_RUN_SIZE / 4) % PACK_SIZE]);
+    pack->envelopes[record->data] =
+        (Envelope){(uint32_t)event->bytes, (uint32_t)(has_id ? event->id : request_of(event)), peer,
+                   event->tag, number};
+    self->counts.ids += has_id;
+    if (UNLIKELY(record->activity == ACTIVITY_COLLECTIVE))
+        self->counts.collectives++;
+    if (UNLIKELY(peer < 0))
+        count_special_peer(self, record->kind, peer);
     return true;
 }
 
@@ -98,37 +106,39 @@ INLINED bool has_more_fields(const Event *event) {
             event->thread | event->flags) != 0;
 }
 
-static bool pack_events(Packer *self, const Event *events, uint32_t count, Error *error) {
+INLINED bool pack_event(Packer *self, const Event *event, EventRecord *out, Error *error) {
+    unsigned kind = event->kind;
+    uint32_t stream = LESSER((uint32_t)event->rank, NETWORK_MOST_NODES);
+    EventRecord record = {.time = event->time, .stream = stream & 0x1fffff, .kind = kind & 15};
+    bool bare;
+    if (kind == EVENT_STATE) {
+        record.data = (uint32_t)event->peer;
+        record.activity = state_activity(event) & 7;
+        bare = event->activity != ACTIVITY_COLLECTIVE && event->name == NAME_NONE &&
+               event->peer >= RANK_NONE;
+    } else {
+        record.data = event->name;
+        bare = kind > EVENT_CANCEL && event->peer == RANK_NONE;
+    }
+    self->highest = GREATER(self->highest, event->peer);
+    if ((!bare || has_more_fields(event)) && !pack_fields(self, event, &record, error))
+        return false;
+    *out = record;
+    return true;
+}
+
+/* Takes in the records that have been written after the pack's last. */
+static void count_records(Packer *self, uint32_t count) {
     Pack *pack = self->filling;
-    EventRecord *out = pack->records + pack->record_count;
-    uint32_t last_stream = pack->record_count > 0 ? out[-1].stream : 0, mixed = 0;
-    Rank highest = 0;
-    for (const Event *event = events, *end = events + count; event < end; event++, out++) {
-        unsigned kind = event->kind;
-        uint32_t stream = LESSER((uint32_t)event->rank, NETWORK_MOST_NODES);
-        EventRecord record = {.time = event->time, .stream = stream & 0x1fffff, .kind = kind & 15};
-        bool bare;
-        if (kind == EVENT_STATE) {
-            record.data = (uint32_t)event->peer;
-            record.activity = state_activity(event) & 7;
-            highest = GREATER(highest, event->peer);
-            bare = event->activity != ACTIVITY_COLLECTIVE && event->name == NAME_NONE &&
-                   event->peer >= RANK_NONE;
-        } else {
-            record.data = event->name;
-            bare = kind > EVENT_CANCEL && event->peer == RANK_NONE;
-        }
-        *out = record;
-        if ((!bare || has_more_fields(event)) && !pack_fields(self, event, out, error))
-            return false;
-        self->counts.by_kind[kind]++;
-        mixed |= stream - last_stream;
-        last_stream = stream;
+    const EventRecord *record = pack->records + pack->record_count, *end = record + count;
+    uint32_t last_stream = pack->record_count > 0 ? record[-1].stream : 0, mixed = 0;
+    for (; record < end; record++) {
+        self->counts.by_kind[record->kind]++;
+        mixed |= record->stream - last_stream;
+        last_stream = record->stream;
     }
     pack->record_count += count;
     pack->mixed |= mixed >> 31;
-    self->highest = GREATER(self->highest, highest);
-    return true;
 }
 
 /* A stable sort by one digit of the stream. Returns the higher bits that any stream has. */
@@ -136,6 +146,7 @@ static uint32_t sort_by_stream(const EventRecord *from, EventRecord *to, uint32_
                                unsigned shift) {
     uint32_t places[DIGITS] = {0}, bits = 0;
     for (const EventRecord *record = from; record < from + count; record++) {
+        streams_fetch_ahead(record);
         places[record->stream >> shift & (DIGITS - 1)]++;
         bits |= record->stream;
     }
@@ -233,7 +244,7 @@ static bool flush_pack(Packer *self, Error *error) {
     Pack *full = self->filling;
     if (!task_wait(&self->task, error))
         return false;
-    if (!full->mixed || full->record_count < PACK_SIZE || !self->collector->may_use_task)
+    if (!full->mixed || full->record_count < PACK_SIZE / 2 || !self->collector->may_use_task)
         return full->record_count == 0 || store_pack(self, full, error);
     if (!self->aside && !(self->aside = memory_new(1, sizeof(Pack), error)))
         return false;
@@ -243,21 +254,57 @@ static bool flush_pack(Packer *self, Error *error) {
     return true;
 }
 
+/* A pack that the task has stored is in the cache of another core. */
+static void fetch_for_next_run(const Pack *pack, uint32_t count) {
+    uint32_t first = pack->record_count + count;
+    for (uint32_t at = first; at < LESSER(first + count, PACK_SIZE); at += 4)
+        prefetch_for_writing(&pack->records[at]);
+}
+
+/* Returns where so many records go, or NULL. */
+static EventRecord *make_room(Packer *self, uint32_t source, uint32_t count, Error *error) {
+    if ((!self->filling && !(self->filling = memory_new(1, sizeof(Pack), error))) ||
+        (!self->cache && !(self->cache = memory_new(1, sizeof(DetailCache), error))))
+        return NULL;
+    if ((self->filling->record_count + count > PACK_SIZE || self->filling->source != source) &&
+        !flush_pack(self, error))
+        return NULL;
+    Pack *pack = self->filling;
+    pack->source = source;
+    if (self->aside)
+        fetch_for_next_run(pack, count);
+    return pack->records + pack->record_count;
+}
+
 static bool put_events(void *context, size_t worker, uint32_t source, const Event *events,
                        size_t count, Error *error) {
     Packer *self = &((Collector *)context)->packers[worker];
-    if ((!self->filling && !(self->filling = memory_new(1, sizeof(Pack), error))) ||
-        (!self->cache && !(self->cache = memory_new(1, sizeof(DetailCache), error))))
-        return false;
     for (size_t done = 0, part; done < count; done += part) {
-        if ((self->filling->record_count == PACK_SIZE || self->filling->source != source) &&
-            !flush_pack(self, error))
+        part = LESSER(count - done, SINK_RUN_SIZE);
+        EventRecord *out = make_room(self, source, (uint32_t)part, error);
+        if (!out)
             return false;
-        part = LESSER(count - done, PACK_SIZE - self->filling->record_count);
-        self->filling->source = source;
-        if (!pack_events(self, events + done, (uint32_t)part, error))
-            return false;
+        for (size_t i = 0; i < part; i++)
+            if (!pack_event(self, &events[done + i], &out[i], error))
+                return false;
+        count_records(self, (uint32_t)part);
     }
+    return true;
+}
+
+static bool put_run(void *context, size_t worker, uint32_t source, const RecordRun *run,
+                    Error *error) {
+    if (run->event_count == run->record_count)
+        return put_events(context, worker, source, run->events, run->event_count, error);
+    Packer *self = &((Collector *)context)->packers[worker];
+    EventRecord *out = make_room(self, source, run->record_count, error);
+    if (!out)
+        return false;
+    memcpy(out, run->records, run->record_count * sizeof *out);
+    for (uint32_t i = 0; i < run->event_count; i++)
+        if (!pack_event(self, &run->events[i], &out[run->places[i]], error))
+            return false;
+    count_records(self, run->record_count);
     return true;
 }
 
@@ -308,7 +355,7 @@ void collector_free(Collector *collector) {
 }
 
 EventSink collector_sink(Collector *collector) {
-    return (EventSink){put_events, collector};
+    return (EventSink){put_events, collector, put_run};
 }
 
 bool collector_wait(Collector *collector, Error *error) {

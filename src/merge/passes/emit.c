@@ -8,6 +8,7 @@
 #include "trace/writer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* There are too many streams for the hardware prefetcher. So what records refer to is fetched a
  * chunk at a time, in short loops, and the cache misses overlap. No dummy address is prefetched to
@@ -47,8 +48,10 @@ typedef struct {
     PassRunner *runner;
     Nanos origin;
     TracePart *part;
-    uint32_t event_count, message_count;
+    uint32_t record_count, event_count, message_count;
+    EventRecord records[TRACE_BLOCK_ITEMS]; /* these three are a RecordRun */
     Event events[TRACE_BLOCK_ITEMS];
+    uint16_t places[TRACE_BLOCK_ITEMS];
     Message messages[TRACE_BLOCK_ITEMS];
 } Emitter;
 
@@ -114,12 +117,10 @@ static bool attach_chunk(const Emission *self, EventRecord *records, uint32_t co
     uint8_t places[CHUNK] = {0};
     uint32_t matches[CHUNK], held = 0;
     for (uint32_t i = 0; i < count; i++) {
-        EventRecord record = records[i];
-        uint32_t attached = record.has_envelope | record.has_details;
-        uint32_t named = (attached | (record.kind == EVENT_STATE)) - 1; /* a mask, not a branch */
-        records[i].data = new_name[record.data & named] | (record.data & ~named);
-        places[held] = (uint8_t)i;
-        held += attached;
+        if (!record_is_bare(&records[i]))
+            places[held++] = (uint8_t)i;
+        else if (records[i].kind != EVENT_STATE)
+            records[i].data = new_name[records[i].data];
     }
     for (uint32_t i = 0; i < held; i++) {
         if (records[places[i]].has_envelope) {
@@ -156,8 +157,7 @@ static bool attach(void *context, SortItem *items, size_t count, Scratch *attach
 static void move_attachments(SortItem *items, size_t count, size_t offset) {
     EventRecord *records = (EventRecord *)items;
     for (size_t i = 0; i < count; i++)
-        records[i].data += (uint32_t)(records[i].has_envelope | records[i].has_details) *
-                           (uint32_t)(offset / ATTACHMENT_UNIT);
+        records[i].data += !record_is_bare(&records[i]) * (uint32_t)(offset / ATTACHMENT_UNIT);
 }
 
 static Nanos since_origin(const Emitter *emitter, Nanos time) {
@@ -166,8 +166,6 @@ static Nanos since_origin(const Emitter *emitter, Nanos time) {
 
 static inline void unpack_fields(Emitter *emitter, const EventRecord *record, const char *in,
                                  Event *event) {
-    event->peer = RANK_NONE;
-    event->name = NAME_NONE;
     if (record->has_envelope) {
         const AttachedEnvelope *envelope = (const AttachedEnvelope *)in;
         event->bytes = envelope->bytes;
@@ -205,37 +203,35 @@ static inline void unpack_fields(Emitter *emitter, const EventRecord *record, co
 
 static void unpack_records(Emitter *emitter, const EventRecord *records, uint32_t count,
                            const char *attachments) {
-    Event *restrict events = emitter->events + emitter->event_count;
-    Nanos origin = emitter->origin;
-    uint32_t front_end = emitter->runner->streams->rank_count, held = 0;
-    uint8_t places[CHUNK] = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        EventRecord record = records[i];
-        uint32_t state = 0 - (uint32_t)(record.kind == EVENT_STATE); /* masks, not branches */
-        events[i] =
-            (Event){.time = record.time - origin,
-                    .rank = record.stream == front_end ? RANK_FRONT_END : (Rank)record.stream,
-                    .peer = (Rank)(record.data | ~state),
-                    .name = record.data & ~state,
-                    .kind = record.kind,
-                    .activity = record.activity};
-        places[held] = (uint8_t)i;
-        held += record.has_envelope | record.has_details;
+    uint32_t rank_count = emitter->runner->streams->rank_count, held = emitter->event_count;
+    uint32_t first = emitter->record_count, end = first + count;
+    memcpy(emitter->records + first, records, count * sizeof *records);
+    for (uint32_t at = first; at < end; at++) {
+        emitter->places[held] = (uint16_t)at;
+        held += !record_is_bare(&emitter->records[at]);
     }
-    for (uint32_t i = 0; i < held; i++) {
-        const EventRecord *record = &records[places[i]];
-        unpack_fields(emitter, record, attachments + (size_t)record->data * ATTACHMENT_UNIT,
-                      &events[places[i]]);
+    for (uint32_t i = emitter->event_count; i < held; i++) {
+        const EventRecord *record = &emitter->records[emitter->places[i]];
+        Event *event = &emitter->events[i];
+        *event = (Event){.time = record->time - emitter->origin,
+                         .rank = rank_of_number(record->stream, rank_count),
+                         .peer = RANK_NONE,
+                         .kind = record->kind,
+                         .activity = record->activity};
+        unpack_fields(emitter, record, attachments + (size_t)record->data * ATTACHMENT_UNIT, event);
     }
-    emitter->event_count += count;
+    emitter->record_count = end;
+    emitter->event_count = held;
 }
 
 /* Writes the blocks that have less than so much room left. */
 static bool make_room(Emitter *emitter, uint32_t events, uint32_t messages, Error *error) {
-    if (emitter->event_count + events > TRACE_BLOCK_ITEMS) {
-        if (!trace_part_add_events(emitter->part, emitter->events, emitter->event_count, error))
+    if (emitter->record_count + events > TRACE_BLOCK_ITEMS) {
+        RecordRun run = {emitter->records, emitter->events, emitter->places, emitter->record_count,
+                         emitter->event_count};
+        if (!trace_part_add_events(emitter->part, &run, error))
             return false;
-        emitter->event_count = 0;
+        emitter->record_count = emitter->event_count = 0;
     }
     if (emitter->message_count + messages > TRACE_BLOCK_ITEMS) {
         if (!trace_part_add_messages(emitter->part, emitter->messages, emitter->message_count,
@@ -251,7 +247,8 @@ static bool emit_slice(void *context, KwaySlice slice, Error *error) {
     for (uint32_t done = 0, count; done < slice.count; done += count) {
         if (!make_room(emitter, 1, CHUNK, error))
             return false;
-        count = LESSER(LESSER(slice.count - done, CHUNK), TRACE_BLOCK_ITEMS - emitter->event_count);
+        count =
+            LESSER(LESSER(slice.count - done, CHUNK), TRACE_BLOCK_ITEMS - emitter->record_count);
         unpack_records(emitter, (const EventRecord *)slice.items + done, count, slice.attachments);
     }
     return true;

@@ -131,6 +131,7 @@ static uint32_t find_in_queue(const StreamMatcher *self, MatchKey wanted) {
 static bool match_end(StreamMatcher *self, uint32_t at, Error *error) {
     Streams *streams = self->streams;
     const Envelope *envelope = streams_envelope(streams, at);
+    streams_fetch_ahead(envelope);
     const Details *details = &streams->details[envelope->details];
     bool has_id = details->flags & EVENT_HAS_ID;
     if (streams_link(streams, at) != NOWHERE || envelope->peer == RANK_NONE ||
@@ -158,10 +159,12 @@ static bool match_ends(StreamMatcher *self, uint32_t stream, bool by_id, Error *
     self->has_queues = false;
     for (uint32_t i = self->count; i-- > 0;) {
         uint32_t *heads = self->heads[self->inbox[i].source];
+        __builtin_prefetch(&self->headers[i]);
         heads[END_ARRIVE] = heads[END_RECEIVE] = i;
     }
     for (uint32_t at = streams->first_record[stream], last = streams->first_record[stream + 1];
          at < last; at++) {
+        streams_fetch_ahead(&streams->records[at]);
         uint32_t end = streams_receive_to_match(streams, at);
         if ((end != NOWHERE && !match_end(self, end, error)) ||
             !runner_scan(self->runner, "Matching", at, streams->record_count, error))

@@ -38,6 +38,7 @@ static bool list_sends(void *context, uint32_t stream, size_t worker, Error *err
     uint32_t process = self->runner->group->self;
     for (uint32_t at = streams->first_record[stream], end = streams->first_record[stream + 1];
          at < end; at++) {
+        streams_fetch_ahead(&streams->records[at]);
         if (streams->records[at].kind == EVENT_SEND)
             *send++ = (SendTime){streams->records[at].time, process, streams_link(streams, at)};
         if (!runner_scan(self->runner, "Numbering", at, streams->record_count, error))

@@ -27,6 +27,7 @@ typedef struct {
     Matches *matches;
     Anomalies *anomalies;
     uint32_t *send_counts;
+    bool *calls; /* by name, for sending_region */
     SendPart parts[MOST_PARTS];
 } SendLister;
 
@@ -42,6 +43,7 @@ static uint32_t next_report(PassRunner *runner, const SendPart *part, uint32_t a
 static void count_send(const SendLister *self, const SendPart *part, uint32_t at, size_t worker) {
     Streams *streams = self->streams;
     Envelope *envelope = streams_envelope(streams, at);
+    streams_fetch_ahead(envelope);
     if (envelope->peer == RANK_NONE) {
         envelope->peer = streams_rank(streams, streams->records[at].stream);
         tally_add(&self->anomalies->tallies[worker][ANOMALY_NO_DESTINATION], at);
@@ -57,9 +59,11 @@ static bool count_sends(void *context, size_t job, size_t worker, Error *error) 
     for (uint32_t at = part->first, end; at < part->end;) {
         if (!(end = next_report(self->runner, part, at, part->end, error)))
             return false;
-        for (; at < end; at++)
+        for (; at < end; at++) {
+            streams_fetch_ahead(&records[at]);
             if (records[at].kind == EVENT_SEND)
                 count_send(self, part, at, worker);
+        }
     }
     return true;
 }
@@ -68,6 +72,7 @@ static void add_match(const SendLister *self, SendPart *part, uint32_t at) {
     Streams *streams = self->streams;
     EventRecord record = streams->records[at];
     Envelope envelope = streams->envelopes[record.data];
+    streams_fetch_ahead(&streams->envelopes[record.data]);
     const Details *details = &streams->details[envelope.details];
     uint64_t bytes = envelope_bytes(&envelope, details);
     uint32_t destination = streams_of_rank(streams, envelope.peer);
@@ -79,7 +84,7 @@ static void add_match(const SendLister *self, SendPart *part, uint32_t at) {
                        .source = record.stream,
                        .destination = destination & 0x1fffff,
                        .has_id = details->flags & EVENT_HAS_ID,
-                       .region = sending_region(part->stack, self->names)};
+                       .region = sending_region(part->stack, self->names, self->calls)};
     self->matches->headers[number] =
         (SendHeader){bytes, envelope_id(&envelope, details), envelope.tag, details->comm};
     self->matches->send_times[number] = record.time;
@@ -90,6 +95,7 @@ static bool list_record(const SendLister *self, SendPart *part, uint32_t at, siz
                         Error *error) {
     const Streams *streams = self->streams;
     const EventRecord *record = &streams->records[at];
+    streams_fetch_ahead(record);
     if (record->kind != EVENT_SEND && record->kind != EVENT_ENTER && record->kind != EVENT_LEAVE)
         return true;
     uint16_t thread = streams_details(streams, record)->thread;
@@ -102,8 +108,12 @@ static bool list_record(const SendLister *self, SendPart *part, uint32_t at, siz
         return true;
     }
     NameId name = streams_name(streams, record);
-    if (record->kind == EVENT_ENTER)
-        return region_stack_enter(part->stack, &(Event){.id = at, .name = name}, error);
+    if (record->kind == EVENT_ENTER) {
+        OpenRegion *entered = region_stack_open(part->stack, name, record->time, error);
+        if (entered)
+            entered->enter.id = at;
+        return entered != NULL;
+    }
     OpenRegion *region = region_stack_find(part->stack, name);
     if (!region || region + 1 != part->stack->regions + part->stack->depth)
         tally_add(&self->anomalies->tallies[worker][ANOMALY_MISNESTED], at);
@@ -185,7 +195,9 @@ bool sends_list(PassRunner *runner, TraceInfo *info, Streams *streams, uint32_t 
     SendLister self = {runner, info->names, streams, matches, anomalies, send_counts};
     size_t count = LESSER(LESSER(runner->workers, MOST_PARTS), streams->record_count / 65536 + 1);
     matches->buffer_sizes = info->flags & TRACE_BUFFER_SIZES;
-    bool ok = true;
+    bool ok = (self.calls = memory_new(names_count(info->names), sizeof(bool), error)) != NULL;
+    for (NameId name = 0; ok && name < names_count(info->names); name++)
+        self.calls[name] = names_a_call(info->names, name);
     for (size_t i = 0; i < count && ok; i++) {
         SendPart *part = &self.parts[i];
         part->first = i > 0 ? part[-1].end : 0;
@@ -202,6 +214,7 @@ bool sends_list(PassRunner *runner, TraceInfo *info, Streams *streams, uint32_t 
         info->byte_count = saturated_sum(info->byte_count, self.parts[i].bytes);
         free(self.parts[i].places);
     }
+    free(self.calls);
     MatchCargo notices = {sizeof(SendNotice), pack_notice, unpack_notice, matches};
     return ok && matches_exchange(matches, runner, TO_DESTINATIONS, &notices, error) &&
            group_sum(runner->group, &info->byte_count, 1, error);

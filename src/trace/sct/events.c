@@ -116,30 +116,92 @@ static MessageId base_message(const Event *events, uint32_t count) {
     return base;
 }
 
-uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *restrict out,
-                           SctEntry *entry) {
-    MessageId base = base_message(events, count), next_send = base;
-    CodingState state = {0};
-    Nanos time = events[0].time;
-    unsigned marks = 0;
-    out = varint_put(out, base);
-    for (const Event *event = events, *end = events + count; event < end; event++) {
-        unsigned kind = event->kind;
-        uint8_t *head = out;
-        out = varint_put_short(out + 1, (uint64_t)(event->time - time));
-        uint8_t *fields = varint_put_short(out, sct_rank_code(event->rank));
-        out = put_fields(fields, event, kind, next_send, &state);
-        *head = (uint8_t)(kind | (unsigned)event->activity << HEAD_ACTIVITY_SHIFT |
-                          (out != fields ? HEAD_HAS_FIELDS : 0));
-        time = event->time;
-        next_send += kind == EVENT_SEND;
-        marks += kind == EVENT_MARK;
+typedef struct {
+    CodingState state;
+    MessageId base, next_send;
+    unsigned marks;
+} EventEncoder;
+
+static uint8_t *begin_events(const Event *events, uint32_t count, uint8_t *out,
+                             EventEncoder *encoder) {
+    MessageId base = base_message(events, count);
+    *encoder = (EventEncoder){.base = base, .next_send = base};
+    return varint_put(out, base);
+}
+
+static SctEntry describe_events(const EventEncoder *encoder, Nanos from, Nanos to, uint32_t count) {
+    return (SctEntry){.from = from,
+                      .to = to,
+                      .count = count,
+                      .sends = (uint16_t)(encoder->next_send - encoder->base),
+                      .marks = (uint16_t)encoder->marks};
+}
+
+NOT_INLINED uint8_t *put_event(uint8_t *restrict out, const Event *event, Nanos elapsed,
+                               EventEncoder *encoder) {
+    unsigned kind = event->kind;
+    uint8_t *head = out;
+    out = varint_put_short(out + 1, (uint64_t)elapsed);
+    uint8_t *fields = varint_put_short(out, sct_rank_code(event->rank));
+    out = put_fields(fields, event, kind, encoder->next_send, &encoder->state);
+    *head = (uint8_t)(kind | (unsigned)event->activity << HEAD_ACTIVITY_SHIFT |
+                      (out != fields ? HEAD_HAS_FIELDS : 0));
+    encoder->next_send += kind == EVENT_SEND;
+    encoder->marks += kind == EVENT_MARK;
+    return out;
+}
+
+uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *out, SctEntry *entry) {
+    EventEncoder encoder;
+    out = begin_events(events, count, out, &encoder);
+    for (uint32_t i = 0; i < count; i++)
+        out = put_event(out, &events[i], i > 0 ? events[i].time - events[i - 1].time : 0, &encoder);
+    *entry = describe_events(&encoder, events[0].time, events[count - 1].time, count);
+    return out;
+}
+
+/* For a bare event of a rank. The last of its kind was bare too, so it has one field at most. In
+ * time order the kinds come in no pattern, so no branch here depends on the kind. */
+INLINED uint8_t *put_bare(uint8_t *restrict out, const EventRecord *record, unsigned kind,
+                          Nanos elapsed, Event *last) {
+    uint32_t state = 0 - (uint32_t)(kind == EVENT_STATE), data = record->data;
+    uint32_t has_field = 0 - (uint32_t)(data != (last->name | state));
+    last->name = data & ~state;
+    *out = (uint8_t)(kind | (unsigned)record->activity << HEAD_ACTIVITY_SHIFT |
+                     (has_field & HEAD_HAS_FIELDS));
+    out = varint_put_short(out + 1, (uint64_t)elapsed);
+    out = varint_put_short(out, sct_rank_code(record->stream));
+    *out = (uint8_t)(FIELD_NAME ^ (state & (FIELD_NAME ^ FIELD_PEER)));
+    uint8_t *end = varint_put_short(out + 1, data + (state & (uint32_t)sct_rank_code(0)));
+    return out + ((uint32_t)(end - out) & has_field);
+}
+
+uint8_t *sct_encode_records(const RecordRun *run, const TraceInfo *info, uint8_t *restrict out,
+                            SctEntry *entry) {
+    EventEncoder encoder;
+    const Event *whole = run->events;
+    out = begin_events(whole, run->event_count, out, &encoder);
+    Nanos time = run->records[0].time;
+
+    /* A bit for each kind that put_bare cannot take next. */
+    const unsigned always = info->flags & TRACE_HAS_FRONT_END ? ~0U : 1U << EVENT_MARK;
+    unsigned unfit = always;
+    for (const EventRecord *record = run->records, *end = record + run->record_count; record < end;
+         time = record++->time) {
+        unsigned kind = record->kind;
+        if (!record_is_bare(record)) {
+            out = put_event(out, whole++, record->time - time, &encoder);
+            unfit |= 1U << kind;
+        } else if (UNLIKELY(unfit >> kind & 1)) {
+            Event event = record_event(record, rank_of_number(record->stream, info->rank_count));
+            out = put_event(out, &event, record->time - time, &encoder);
+            unfit = (unfit & ~(1U << kind)) | always;
+        } else {
+            out = put_bare(out, record, kind, record->time - time, &encoder.state.last[kind]);
+        }
     }
-    *entry = (SctEntry){.from = events[0].time,
-                        .to = time,
-                        .count = count,
-                        .sends = (uint16_t)(next_send - base),
-                        .marks = (uint16_t)marks};
+    *entry = describe_events(&encoder, run->records[0].time - info->origin, time - info->origin,
+                             run->record_count);
     return out;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/storage/scratch.h"
 #include "base/varint.h"
+#include "trace/event_record.h"
 #include "trace/info.h"
 
 #include <string.h>
@@ -99,6 +100,10 @@ typedef struct {
  */
 
 uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *out, SctEntry *entry);
+
+/* The same from records, whose streams are as rank_number gives them. */
+uint8_t *sct_encode_records(const RecordRun *run, const TraceInfo *info, uint8_t *out,
+                            SctEntry *entry);
 bool sct_decode_events(VarintReader content, const SctEntry *entry, const TraceInfo *info,
                        Event *events);
 
