@@ -51,6 +51,10 @@ bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress
 bool planner_plan_share(Planner *planner, const TraceShare *share, EventRunVisitor visit,
                         void *context, Error *error);
 
+/* Whether far more flights crossed the cuts than the messages alone had shown, as when messages
+ * that are never received pile up on slow links. Indexing by segments would then cost too much. */
+bool planner_has_busy_cuts(const Planner *planner);
+
 /* For each snapshot of a trace that grows. It plans the new messages, and again those that had not
  * been received. */
 bool planner_plan_snapshot(Planner *planner, const Trace *snapshot, const Progress *progress,

@@ -15,6 +15,7 @@ typedef struct Planner {
     Estimator estimator;
     FlightBasis basis;
     Scratch curves;
+    bool has_busy_cuts;
 
     /* While the trace grows. */
     MessageId planned;  /* the messages before this one have been planned */

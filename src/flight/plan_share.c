@@ -9,11 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EVENTS_PER_STATE_ITEM = 4 };
+enum { EVENTS_PER_STATE_ITEM = 4, BUSY_CUT = 4 /* times the messages that a cut may carry */ };
 
 typedef struct {
     const TraceShare *share;
     PlanPass pass;
+    uint64_t carried; /* flows, summed over the share's cuts */
 } SharePlan;
 
 uint64_t planner_segment_events(const Model *model) {
@@ -107,12 +108,20 @@ static bool guess_sharing(SharePlan *self, Scratch *guess, Error *error) {
     return ok && sharing_settle(pass->sharing, error) && sharing_save(pass->sharing, guess, error);
 }
 
+/* It leaves a great many flows as they are. The next share can still load them exactly. */
+static bool settle_flows(SharePlan *self, Error *error) {
+    uint64_t flows = sharing_flow_count(self->pass.sharing);
+    self->carried += flows;
+    return flows > BUSY_CUT * self->share->segments->most_carried ||
+           sharing_settle(self->pass.sharing, error);
+}
+
 static bool share_links(void *context, Parcel state, Scratch *state_after, Error *error) {
     SharePlan *self = context;
     const TraceShare *share = self->share;
     PlanPass *pass = &self->pass;
     FlightBasis *basis = &pass->planner->basis;
-    basis->held = 0;
+    basis->held = self->carried = 0;
     memset(basis->ends, 0, sizeof basis->ends);
     if (!plan_renew_sharing(pass, error) ||
         (state.size > 0 && !sharing_load(pass->sharing, state, error)))
@@ -120,7 +129,7 @@ static bool share_links(void *context, Parcel state, Scratch *state_after, Error
     for (uint32_t cut = share->first + 1; cut <= share->end; cut++)
         if (!plan_start_flights(pass, position_of_cut(self, cut - 1), position_of_cut(self, cut),
                                 error) ||
-            (cut < share->segments->count && !sharing_settle(pass->sharing, error)))
+            (cut < share->segments->count && !settle_flows(self, error)))
             return false;
     return state_after ? sharing_save(pass->sharing, state_after, error)
                        : plan_finish_flows(pass, NANOS_NEVER, error);
@@ -153,7 +162,10 @@ static bool find_flights(SharePlan *self, Error *error) {
     bool ok = (!trace_share_is_followed(share) || guess_sharing(self, &guess, error)) &&
               chain_run(share->group, share->holders, &guess, share_links, self, error) &&
               return_ends(self, error) && group_sum(share->group, &planner->basis.held, 1, error) &&
-              group_sum(share->group, planner->basis.ends, END_BASIS_COUNT, error);
+              group_sum(share->group, planner->basis.ends, END_BASIS_COUNT, error) &&
+              group_sum(share->group, &self->carried, 1, error);
+    planner->has_busy_cuts =
+        self->carried > BUSY_CUT * share->segments->most_carried * share->segments->count;
     scratch_free(&guess);
     return ok;
 }
@@ -176,6 +188,10 @@ bool planner_plan_share(Planner *planner, const TraceShare *share, EventRunVisit
                  (!planner->evidence || find_flights(&self, error))));
     plan_pass_end(&self.pass);
     return ok;
+}
+
+bool planner_has_busy_cuts(const Planner *planner) {
+    return planner->has_busy_cuts;
 }
 
 bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {

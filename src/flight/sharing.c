@@ -82,6 +82,10 @@ void sharing_free(Sharing *sharing) {
     free(sharing);
 }
 
+uint64_t sharing_flow_count(const Sharing *sharing) {
+    return sharing->due.count;
+}
+
 uint64_t sharing_work_done(const Sharing *sharing) {
     return sharing->work_done;
 }

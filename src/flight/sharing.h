@@ -66,6 +66,9 @@ bool sharing_load(Sharing *sharing, Parcel state, Error *error);
 /* Gives a new one the whole ration of work, as after a long time with little to solve. */
 void sharing_start_rested(Sharing *sharing);
 
+/* The flows that have been added and have not ended. */
+uint64_t sharing_flow_count(const Sharing *sharing);
+
 /* The hops that solving has visited: a measure of its cost that is the same on every machine. */
 uint64_t sharing_work_done(const Sharing *sharing);
 

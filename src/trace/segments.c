@@ -5,6 +5,7 @@
 
 enum {
     EVENTS_PER_CARRIED = 8, /* at least so many in a segment for each message under way at a cut */
+    LEAST_CARRIED = 4096,
 
     /* Messages under way are estimated from one in 128. Those are in runs, since the first use of a
        block of messages checks all of it. */
@@ -89,19 +90,20 @@ static uint32_t count_starts_before(const TraceSegments *segments, Nanos time) {
     return low;
 }
 
-/* A message that is never received counts for ever, since its flight is not yet known. */
-static bool drop_busy_cuts(const Trace *trace, uint64_t most_carried, TraceSegments *segments,
-                           Error *error) {
+/* The end of a message with no receive and no arrival is not known yet, so it does not count. */
+static bool drop_busy_cuts(const Trace *trace, TraceSegments *segments, Error *error) {
     int64_t steps[MOST_SEGMENTS + 1] = {0}; /* by cut: the change in the messages under way */
     MessageReader *reader = message_reader_new(trace, error);
     bool ok = reader != NULL;
     for (MessageId id = 0; ok && id < trace->info.message_count; id += MESSAGE_STEP) {
         const Message *message = message_reader_get(reader, id, error);
         ok = message != NULL;
-        if (ok && message->receive > message->send) {
+        if (!ok)
+            break;
+        Nanos end = message->receive != NANOS_NEVER ? message->receive : message->arrive;
+        if (end > message->send && end != NANOS_NEVER) {
             steps[count_starts_before(segments, message->send)] += (int64_t)RUN_STEP * MESSAGE_STEP;
-            steps[count_starts_before(segments, message->receive)] -=
-                (int64_t)RUN_STEP * MESSAGE_STEP;
+            steps[count_starts_before(segments, end)] -= (int64_t)RUN_STEP * MESSAGE_STEP;
         }
         if ((id + MESSAGE_STEP) % SAMPLED_RUN == 0)
             id += (uint64_t)(RUN_STEP - 1) * SAMPLED_RUN;
@@ -112,23 +114,31 @@ static bool drop_busy_cuts(const Trace *trace, uint64_t most_carried, TraceSegme
     uint32_t kept = 1;
     int64_t under_way = 0;
     for (uint32_t i = 1; i < segments->count; i++)
-        if ((uint64_t)(under_way += steps[i]) <= most_carried)
+        if ((uint64_t)(under_way += steps[i]) <= segments->most_carried)
             segments->cuts[kept++] = segments->cuts[i];
     segments->count = kept;
     return ok;
 }
 
-bool segments_find(const Trace *trace, uint64_t least_events, TraceSegments *segments,
-                   Error *error) {
-    const TraceInfo *info = &trace->info;
-    uint64_t wanted = count_wanted(info->event_count, least_events);
-    uint64_t length = GREATER(info->event_count / wanted, LEAST_SEGMENT_EVENTS);
-    segments->count = 1;
-    segments->cuts[0] = (TraceCut){0, 0, -1};
-    bool ok = wanted == 1 || (cut_evenly(trace, wanted, segments, error) &&
-                              drop_busy_cuts(trace, length / EVENTS_PER_CARRIED, segments, error));
+static void end_segments(const TraceInfo *info, TraceSegments *segments) {
     segments->cuts[segments->count] =
         (TraceCut){info->event_count, info->message_count, NANOS_LIMIT};
+}
+
+void segments_join_all(const Trace *trace, TraceSegments *segments) {
+    segments->count = 1;
+    segments->cuts[0] = (TraceCut){0, 0, -1};
+    end_segments(&trace->info, segments);
+}
+
+bool segments_find(const Trace *trace, uint64_t least_events, TraceSegments *segments,
+                   Error *error) {
+    uint64_t events = trace->info.event_count, wanted = count_wanted(events, least_events);
+    segments->most_carried = GREATER(events / wanted / EVENTS_PER_CARRIED, LEAST_CARRIED);
+    segments_join_all(trace, segments);
+    bool ok = wanted == 1 || (cut_evenly(trace, wanted, segments, error) &&
+                              drop_busy_cuts(trace, segments, error));
+    end_segments(&trace->info, segments);
     return ok;
 }
 

@@ -17,6 +17,7 @@ enum { LEAST_SEGMENT_EVENTS = 1 << 17, MOST_SEGMENTS = 1024 };
 
 typedef struct {
     uint32_t count;
+    uint64_t most_carried;            /* the messages under way that make a cut too costly */
     TraceCut cuts[MOST_SEGMENTS + 1]; /* segment i lies between cuts i and i + 1 */
 } TraceSegments;
 
@@ -24,6 +25,9 @@ typedef struct {
  * way, because each of them has to be carried into the next segment. */
 bool segments_find(const Trace *trace, uint64_t least_events, TraceSegments *segments,
                    Error *error);
+
+/* Makes the whole trace one segment. */
+void segments_join_all(const Trace *trace, TraceSegments *segments);
 
 /* The consecutive segments that one member of a group works on. It borrows all that it points to.
  */

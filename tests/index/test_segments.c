@@ -198,6 +198,24 @@ static void a_trace_is_not_cut_where_many_messages_are_under_way(void **state) {
     replay_close(replay);
 }
 
+/* Only their flights show that they pile up. */
+static void messages_that_pile_up_unreceived_are_indexed_in_one_pass(void **state) {
+    (void)state;
+    enum { FLOOD = 40000 };
+    const char *path = test_path("unreceived.csv");
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fprintf(file, "time_ns,node,event,peer,bytes\n");
+    for (unsigned i = 0; i < FLOOD; i++)
+        fprintf(file, "%u,0,send,1,1000000\n", i);
+    fclose(file);
+    Replay *replay = test_replay_path(path, NULL);
+    Index *index = index_in_segments(replay->indexed->index, FLOOD / 16, 2);
+    assert_same_bytes(replay->indexed->index, index);
+    index_close(index);
+    replay_close(replay);
+}
+
 #define SAME(name, ...)                                                                            \
     {                                                                                              \
         "the same: " name, a_random_run_gives_the_same, .initial_state = &(ScenarioSpec) {         \
@@ -217,6 +235,7 @@ int main(void) {
         cmocka_unit_test(calls_in_disorder_give_the_same),
         cmocka_unit_test(no_share_of_a_real_run_is_read_twice),
         cmocka_unit_test(a_trace_is_not_cut_where_many_messages_are_under_way),
+        cmocka_unit_test(messages_that_pile_up_unreceived_are_indexed_in_one_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -43,11 +43,15 @@ bool index_build(const IndexRequest *request, Scratch *storage, Error *error) {
     if (!segments_find(request->trace, events, &outline.segments, error) ||
         !group_broadcast(request->group, 0, &outline, sizeof outline, error))
         return false;
-    if (outline.segments.count == 1)
-        return group_agree(request->group, share_build(&job, &GROUP_OF_ONE, error), error);
-    return divide_work(request, &outline.segments, trace_name(request->trace), &threads, NULL,
-                       error) &&
-           group_run_threads(request->group, threads, share_build, &job, error);
+    if (outline.segments.count > 1 &&
+        !(divide_work(request, &outline.segments, trace_name(request->trace), &threads, NULL,
+                      error) &&
+          group_run_threads(request->group, threads, share_build, &job, error)))
+        return false;
+    if (job.gave_up)
+        segments_join_all(request->trace, &outline.segments);
+    bool ok = outline.segments.count > 1 || share_build(&job, &GROUP_OF_ONE, error);
+    return group_agree(request->group, ok, error);
 }
 
 static bool adopt_model(const BuildOutline *outline, const Group *group, Model *model,
@@ -61,27 +65,32 @@ static bool adopt_model(const BuildOutline *outline, const Group *group, Model *
                 group->self);
 }
 
-bool index_assist(Group *group, const ModelOptions *options, const char *name,
-                  const Progress *progress, Error *error) {
-    BuildOutline outline;
-    if (!group_broadcast(group, 0, &outline, sizeof outline, error) ||
-        !progress_step(progress, "Indexing", 0, 1, error))
-        return false;
-    if (outline.segments.count == 1)
-        return group_agree(group, true, error);
+static bool build_own_shares(IndexRequest request, const BuildOutline *outline,
+                             const ModelOptions *options, const char *name, Error *error) {
     Model model;
     Trace *trace = NULL;
     uint32_t threads;
-    IndexRequest request = {NULL, &model, group, progress};
-    bool ok = divide_work(&request, &outline.segments, name, &threads, &trace, error) &&
+    bool ok = divide_work(&request, &outline->segments, name, &threads, &trace, error) &&
               model_build(options, trace_info(trace), &model, error);
     if (ok) {
         request.trace = trace;
-        ok = adopt_model(&outline, group, &model, error) &&
-             group_run_threads(group, threads, share_build,
-                               &(ShareJob){&request, &outline.segments}, error);
+        request.model = &model;
+        ok = adopt_model(outline, request.group, &model, error) &&
+             group_run_threads(request.group, threads, share_build,
+                               &(ShareJob){&request, &outline->segments}, error);
         model_free(&model);
     }
     trace_close(trace);
     return ok;
+}
+
+bool index_assist(Group *group, const ModelOptions *options, const char *name,
+                  const Progress *progress, Error *error) {
+    BuildOutline outline;
+    IndexRequest request = {.group = group, .progress = progress};
+    return group_broadcast(group, 0, &outline, sizeof outline, error) &&
+           progress_step(progress, "Indexing", 0, 1, error) &&
+           (outline.segments.count == 1 ||
+            build_own_shares(request, &outline, options, name, error)) &&
+           group_agree(group, true, error);
 }

@@ -91,17 +91,20 @@ static bool write_collectives(ShareBuild *self, Error *error) {
                             error);
 }
 
-static bool prepare_input(ShareBuild *self, Error *error) {
+static bool plan_flights(ShareBuild *self, Error *error) {
     const TraceShare *share = &self->share;
-    uint32_t rank_count = trace_info(share->trace)->rank_count;
     self->input.planner = self->planner = planner_new(self->input.model, error);
-    self->input.ends = self->ends = memory_new((size_t)rank_count + 1, sizeof *self->ends, error);
-    return self->planner && self->ends &&
+    return self->planner &&
            (!trace_share_is_followed(share) ||
-            (self->summary = rank_summary_new(rank_count, error))) &&
+            (self->summary = rank_summary_new(trace_info(share->trace)->rank_count, error))) &&
            planner_plan_share(self->planner, share, self->summary ? rank_summary_add : NULL,
-                              self->summary, error) &&
-           find_last_events(self, error) &&
+                              self->summary, error);
+}
+
+static bool complete_input(ShareBuild *self, Error *error) {
+    size_t ranks = (size_t)trace_info(self->share.trace)->rank_count + 1;
+    self->input.ends = self->ends = memory_new(ranks, sizeof *self->ends, error);
+    return self->ends && find_last_events(self, error) &&
            (!self->input.model->model_collectives || deal_modelled_messages(self, error)) &&
            write_collectives(self, error);
 }
@@ -159,7 +162,7 @@ static void free_input(ShareBuild *self) {
 }
 
 bool share_build(void *context, Group *members, Error *error) {
-    const ShareJob *job = context;
+    ShareJob *job = context;
     const IndexRequest *request = job->request;
     ShareBuild self = {{request->trace, job->segments, members, request->progress},
                        {&self.share, request->model}};
@@ -167,7 +170,14 @@ bool share_build(void *context, Group *members, Error *error) {
     self.storage.sink = group_leads(members) ? request->sink : (IndexSink){0};
     self.storage.bytes.heap_limit = self.log.heap_limit =
         SCRATCH_HEAP_LIMIT / 2 / self.share.holders;
-    bool has_segments = job->segments->count > 1, ok = prepare_input(&self, error);
+    bool has_segments = job->segments->count > 1, ok = plan_flights(&self, error);
+    if (ok && planner_has_busy_cuts(self.planner)) {
+        free_input(&self);
+        if (group_leads(members))
+            job->gave_up = true;
+        return true;
+    }
+    ok = ok && complete_input(&self, error);
     Scratch guess = {0};
     if (has_segments)
         ok = ok && share_guess_end(&self.input, self.summary, &guess, error) &&

@@ -19,6 +19,7 @@ typedef struct {
     const IndexRequest *request;
     const TraceSegments *segments;
     Scratch *storage; /* as for index_build */
+    bool gave_up;     /* in the leader: nothing was written, and the trace should be one segment */
 } ShareJob;
 
 /* A MemberWork whose context is a ShareJob. */
