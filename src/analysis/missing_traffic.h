@@ -5,13 +5,7 @@
 
 #include "analysis/run_span.h"
 #include "analysis/table.h"
-
-typedef enum {
-    MISSING_COLLECTIVES, /* blocking ones that are not modelled */
-    MISSING_NONBLOCKING, /* collectives, with the waits that complete them */
-    MISSING_ONE_SIDED,   /* transfers, with the calls that complete them */
-    MISSING_KIND_COUNT
-} MissingKind;
+#include "model/unseen_calls.h"
 
 typedef struct {
     int64_t calls; /* that begin in the model's range */

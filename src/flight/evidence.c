@@ -32,6 +32,7 @@ void evidence_free(Evidence *evidence) {
     free(evidence->traits);
     scratch_free(&evidence->records);
     scratch_free(&evidence->foreign);
+    scratch_free(&evidence->post_counts);
     map_free(&evidence->foreign_places);
     message_reader_free(evidence->messages);
     map_free(&evidence->open_posts);
@@ -373,9 +374,12 @@ static inline bool take_event(Evidence *self, const Event *event, Error *error) 
 static bool learn_names(Evidence *self, const Names *names, Error *error) {
     if (!ARRAY_RESERVE(self->traits, self->name_capacity, names_count(names), error))
         return false;
-    for (; self->name_count < names_count(names); self->name_count++)
-        self->traits[self->name_count] =
-            (uint16_t)call_traits(span_of(names_text(names, (NameId)self->name_count)));
+    for (; self->name_count < names_count(names); self->name_count++) {
+        unsigned traits = call_traits(span_of(names_text(names, (NameId)self->name_count)));
+        self->traits[self->name_count] = (uint16_t)traits;
+        self->names_receive_starts |=
+            (traits & CALL_TRAIT_KINDS) == (CALL_TRAIT_RECEIVES | CALL_TRAIT_STARTS);
+    }
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* The inside of an Evidence, for evidence.c and evidence_share.c only. */
+/* The inside of an Evidence, for evidence.c, evidence_share.c and post_counts.c only. */
 #ifndef SEECUBE_FLIGHT_EVIDENCE_PARTS_H
 #define SEECUBE_FLIGHT_EVIDENCE_PARTS_H
 
@@ -71,6 +71,8 @@ typedef struct Evidence {
     Map foreign_places; /* by id: the position there, from 1 */
     uint16_t *traits;   /* by NameId */
     size_t name_count, name_capacity;
+    bool names_receive_starts;
+    Scratch post_counts; /* see post_counts.h */
     uint64_t position;
     unsigned activities; /* a bit for each that has been seen */
     bool growing;

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "flight/evidence.h"
 #include "flight/evidence_parts.h"
+#include "flight/post_counts.h"
 #include "trace/call_kind.h"
 
 #include <stdlib.h>
@@ -203,14 +204,15 @@ static bool renew(ShareEvidence *self, MessageId first, Error *error) {
     evidence_free(self->evidence);
     if (!(self->evidence = evidence_new(trace_info(share->trace)->rank_count, error)))
         return false;
-    self->evidence->records.heap_limit = SCRATCH_HEAP_LIMIT / share->holders;
+    self->evidence->records.heap_limit = self->evidence->post_counts.heap_limit =
+        SCRATCH_HEAP_LIMIT / share->holders;
     return evidence_begin(self->evidence, share->trace, first,
                           trace_share_end(share).message - first, error);
 }
 
 static bool take_run(void *context, const Event *events, size_t count, Error *error) {
     const ShareEvidence *self = context;
-    return evidence_take_events(self->evidence, events, count, error) &&
+    return post_counts_take_events(self->evidence, events, count, error) &&
            (!self->visit || self->visit(self->context, events, count, error));
 }
 
@@ -231,8 +233,10 @@ static bool guess_end(const TraceShare *share, Scratch *guess, Error *error) {
 static bool read_share(void *context, Parcel state, Scratch *state_after, Error *error) {
     ShareEvidence *self = context;
     TraceCut start = trace_share_start(self->share), end = trace_share_end(self->share);
-    if (!renew(self, start.message, error) ||
-        (state.size > 0 && !load_state(self->evidence, state, error)) ||
+    if (!renew(self, start.message, error))
+        return false;
+    self->evidence->position = start.event;
+    if ((state.size > 0 && !load_state(self->evidence, state, error)) ||
         !trace_share_visit(self->share, start.event, end.event, "Reading calls", take_run, self,
                            error))
         return false;

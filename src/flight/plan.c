@@ -43,6 +43,10 @@ const FlightBasis *planner_basis(const Planner *planner) {
     return &planner->basis;
 }
 
+const Evidence *planner_evidence(const Planner *planner) {
+    return planner->evidence;
+}
+
 void planner_release(const Planner *planner) {
     if (planner->evidence)
         scratch_release(evidence_records(planner->evidence));

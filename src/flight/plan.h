@@ -42,6 +42,9 @@ typedef struct Planner Planner;
 Planner *planner_new(const Model *model, Error *error);
 void planner_free(Planner *planner);
 
+/* NULL where flights need none. */
+const struct Evidence *planner_evidence(const Planner *planner);
+
 /* Plans all messages of a finished trace. */
 bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error);
 

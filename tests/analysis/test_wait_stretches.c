@@ -2,10 +2,12 @@
  * what one pass over the whole trace does. */
 #include "support/support.h"
 
+#include "analysis/missing_traffic.h"
 #include "analysis/random_program.h"
 #include "analysis/waits/waits.h"
 #include "base/random.h"
 #include "support/traces.h"
+#include "trace/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +15,10 @@
 enum { FIRST_SEED = 0, SEEDS = 6, EVENTS = 120000, RANGES = 2 };
 
 static uint64_t seed;
+
+static const char *collectives(void) {
+    return seed % 3 ? "trace" : "model";
+}
 
 #define assert_same(a, b)                                                                          \
     do {                                                                                           \
@@ -53,6 +59,40 @@ static void compare_waits(const Waits *waits, const Waits *whole) {
         assert_same(waits->totals.passed_on[kind], whole->totals.passed_on[kind]);
 }
 
+typedef struct {
+    TimeRange span;
+    Nanos times[MISSING_KIND_COUNT];
+} MissingTimes;
+
+static void add_call(void *context, const OpenCall *call, MissingKind kind, Nanos end) {
+    MissingTimes *sums = context;
+    sums->times[kind] +=
+        GREATER(LESSER(end, sums->span.to) - GREATER(call->from, sums->span.from), 0);
+}
+
+static void check_missing_traffic(const Index *index, const RunSpan *span) {
+    const TraceInfo *info = trace_info(index_trace(index));
+    Error error;
+    MissingTraffic missing;
+    MissingTimes wanted = {span->range};
+    CallName *names = call_names_new(info->names, &error);
+    UnseenCalls calls = {info,     names,   NULL,
+                         add_call, &wanted, calloc(info->rank_count, sizeof(OpenCall))};
+    assert_ok(names && index_accounted_collectives(index, &calls.modelled, &error) &&
+                  missing_traffic_measure(index, span, NULL, &missing, &error),
+              error);
+    Scan scan = {index_trace(index)};
+    for (const Event *event; (event = scan_next(&scan, NANOS_NEVER, &error));)
+        unseen_calls_take(&calls, event);
+    assert_ok(scan_end(&scan), error);
+    unseen_calls_finish(&calls);
+    wanted.times[MISSING_ONE_SIDED] *= !calls.shows_transfers;
+    for (size_t kind = 0; kind < MISSING_KIND_COUNT; kind++)
+        assert_same(missing.by_kind[kind].time, wanted.times[kind]);
+    free(calls.calls);
+    free(names);
+}
+
 static void check_index(const Index *index, bool with_contention) {
     static const struct {
         const char *threads;
@@ -71,6 +111,7 @@ static void check_index(const Index *index, bool with_contention) {
         assert_same(contention.waited, wanted.waited);
         waits_free(&waits);
     }
+    check_missing_traffic(index, &whole.span);
     unsetenv("SEECUBE_THREADS");
     waits_free(&whole);
 }
@@ -95,8 +136,11 @@ static void stretches_give_what_one_pass_does(void **state) {
     const char *text = test_path("program.csv"), *merged = test_path("program.sct");
     for (seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
         random_program_write(text, seed, EVENTS);
-        assert_int_equal(SEECUBE("merge", text, "--clock", "none", "-o", merged).status, 0);
-        Replay *replay = test_replay_path(merged, NULL);
+        assert_int_equal(
+            SEECUBE("merge", text, "--clock", "none", "--collectives", collectives(), "-o", merged)
+                .status,
+            0);
+        Replay *replay = test_replay_path(merged, OPTIONS("collectives", collectives()));
         check_index(replay->indexed->index, seed % 2);
         Random random = {seed};
         for (int i = 0; i < RANGES; i++)

@@ -9,17 +9,15 @@
 
 enum { BLOCK_MESSAGES = 2048 };
 
-static void read_names(WaitFacts *facts, const uint8_t *kinds) {
+static void read_names(WaitFacts *facts) {
     const Names *names = facts->info->names;
     for (NameId id = 1; id < names_count(names); id++) {
-        Span name = span_of(names_text(names, id));
-        bool nonblocking;
-        call_operation(name, &nonblocking);
-        facts->is_indivisible |= nonblocking;
-        facts->has_probes |= kinds[id] == CALL_IS_PROBE;
-        facts->has_polls |= kinds[id] == CALL_IS_POLL;
+        unsigned traits = call_traits(span_of(names_text(names, id)));
+        facts->has_nonblocking |= facts->names[id].nonblocking;
+        facts->has_probes |= facts->names[id].kind == CALL_IS_PROBE;
+        facts->has_polls |= facts->names[id].kind == CALL_IS_POLL;
         facts->has_receive_starts |=
-            (call_traits(name) & CALL_TRAIT_KINDS) == (CALL_TRAIT_RECEIVES | CALL_TRAIT_STARTS);
+            (traits & CALL_TRAIT_KINDS) == (CALL_TRAIT_RECEIVES | CALL_TRAIT_STARTS);
     }
 }
 
@@ -32,11 +30,14 @@ bool wait_facts_find(const Index *index, const Progress *progress, WaitFacts *fa
                                               !index_shows_activity(index, ACTIVITY_WAIT));
     if (flights_need_evidence(facts->model, info) && !info->growing)
         facts->rendezvous_plus_one = index_flight_basis(index)->rendezvous_bytes + 1;
-    uint8_t *kinds = call_kinds_new(info->names, error);
-    if (!kinds)
+    CallSummary summary;
+    if (!(facts->names = call_names_new(info->names, error)) ||
+        !call_summary_load(index, &summary, error))
         return false;
-    read_names(facts, kinds);
-    free(kinds);
+    read_names(facts);
+    facts->has_requests = summary.has_requests;
+    /* Which wait completes a collective with no request depends on all waits before it. */
+    facts->is_indivisible |= facts->has_nonblocking && !facts->has_requests;
     facts->last_receives =
         memory_new(info->message_count / BLOCK_MESSAGES + 1, sizeof *facts->last_receives, error);
     return facts->last_receives && run_span_find(index, progress, &facts->span, error);
@@ -46,6 +47,7 @@ void wait_facts_free(WaitFacts *facts) {
     collective_counts_free(&facts->collectives);
     pthread_mutex_destroy(&facts->lock);
     free(facts->last_receives);
+    free(facts->names);
 }
 
 static bool find_protocol(WaitFacts *facts, const Progress *progress, Error *error) {

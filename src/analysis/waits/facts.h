@@ -5,6 +5,7 @@
 
 #include "analysis/run_span.h"
 #include "analysis/waits/gather/collective_counts.h"
+#include "model/unseen_calls.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -15,9 +16,12 @@ typedef struct {
     const Model *model;
     const TraceInfo *info;
     RunSpan span;
+    CallName *names;
     uint64_t checkpoint_events; /* the mean distance between rank checkpoints */
     bool has_probes, has_polls; /* the trace names blocking probes, and those that do not block */
     bool has_receive_starts;    /* it names MPI_Irecv or the like */
+    bool has_nonblocking;       /* it names non-blocking collectives, */
+    bool has_requests;          /* and ties each to a request */
     bool is_indivisible;        /* no wait can be explained without all of the events */
     bool measures_contention;
     CollectiveCounts collectives;

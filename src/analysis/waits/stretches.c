@@ -131,8 +131,7 @@ static bool request_stretches(StretchPool *pool, StretchPlan plan, StretchPlan *
     }
     return pool->facts->is_indivisible ||
            (event_checkpoint_before(index, latest_start, &latest, error) &&
-            collective_counts_seek(&pool->facts->collectives, index, latest, &pool->round_progress,
-                                   error));
+            collective_counts_seek(&pool->facts->collectives, index, latest, error));
 }
 
 bool stretches_gather(StretchPool *pool, StretchPlan *plan, StretchJob job, void *context,

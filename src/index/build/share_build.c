@@ -2,6 +2,7 @@
 
 #include "base/group/chain.h"
 #include "base/minmax.h"
+#include "index/build/call_history.h"
 #include "index/build/segment_joiner.h"
 #include "index/build/share_start.h"
 #include "model/collectives.h"
@@ -106,7 +107,10 @@ static bool complete_input(ShareBuild *self, Error *error) {
     self->input.ends = self->ends = memory_new(ranks, sizeof *self->ends, error);
     return self->ends && find_last_events(self, error) &&
            (!self->input.model->model_collectives || deal_modelled_messages(self, error)) &&
-           write_collectives(self, error);
+           write_collectives(self, error) &&
+           (!group_leads(share->group) ||
+            call_history_write(share->trace, self->modelled.accounted_for, share->progress,
+                               &self->storage, error));
 }
 
 static bool index_share(void *context, Parcel start, Scratch *end, Error *error) {

@@ -1,6 +1,7 @@
 #include "index/build/share_index.h"
 
 #include "base/minmax.h"
+#include "index/build/call_counts.h"
 #include "index/build/change_queue.h"
 #include "index/build/index_writer.h"
 
@@ -25,6 +26,8 @@ typedef struct {
     Nanos next_modelled;      /* its send, or NANOS_NEVER */
     uint64_t next_checkpoint; /* the number of the event from which one is due */
     RegionTree *regions;
+    CallCounts calls;
+    StorageWriter *storage;
     IndexWriter *writer;
     ChangeQueue *queue; /* only for a whole trace */
     ChangeBuilder *builder;
@@ -88,6 +91,9 @@ static EventRun take_until(EventRun *run, Nanos time) {
 
 /* Merges in the messages of modelled collectives, each after the events of its time. */
 static bool add_run(IndexPass *self, EventRun run, Error *error) {
+    if (self->info->collective_count > 0 &&
+        !call_counts_add(&self->calls, run.events, run.count, error))
+        return false;
     while (run.count > 0 && self->next_modelled < run.events[run.count - 1].time)
         if (!change_builder_add_run(self->builder, take_until(&run, self->next_modelled),
                                     self->messages, error) ||
@@ -112,7 +118,8 @@ static bool add_events(void *context, const Event *events, size_t count, Error *
         planner_release(self->input->planner);
     if (run.first >= self->next_checkpoint && self->latest > time) {
         if (!add_run(self, take_until(&run, time), error) ||
-            !region_tree_save(self->regions, run.first, time, error))
+            !region_tree_save(self->regions, run.first, time, error) ||
+            !call_counts_save(&self->calls, time, error))
             return false;
         self->next_checkpoint = run.first + checkpoint_spacing(self);
     }
@@ -133,8 +140,15 @@ static bool add_segment_events(IndexPass *self, uint32_t segment, Error *error) 
            add_modelled(self, end.time + 1, error);
 }
 
+static bool write_call_counts(IndexPass *self, uint32_t segment, Error *error) {
+    return call_counts_write(&self->calls, planner_evidence(self->input->planner),
+                             self->info->rank_count, self->input->share->segments->cuts + segment,
+                             self->latest, self->storage, error);
+}
+
 static bool begin_pass(IndexPass *self, StorageWriter *storage, Scratch *log, Error *error) {
     const ShareInput *input = self->input;
+    self->storage = storage;
     self->info = trace_info(input->share->trace);
     return (self->messages = message_reader_new(input->share->trace, error)) &&
            (self->regions = region_tree_new(self->info->rank_count, error)) &&
@@ -147,6 +161,7 @@ static void end_pass(IndexPass *self) {
     change_queue_free(self->queue);
     index_writer_free(self->writer);
     region_tree_free(self->regions);
+    call_counts_free(&self->calls);
     message_reader_free(self->messages);
 }
 
@@ -158,7 +173,7 @@ bool share_index_whole(const ShareInput *input, StorageWriter *storage, Error *e
                                                  change_queue_add, self.queue, error)) &&
               add_segment_events(&self, 0, error) &&
               change_builder_flush(self.builder, NANOS_LIMIT, error) &&
-              change_queue_finish(self.queue, error) &&
+              change_queue_finish(self.queue, error) && write_call_counts(&self, 0, error) &&
               index_writer_finish(self.writer, self.regions, error);
     end_pass(&self);
     return ok;
@@ -177,6 +192,7 @@ static bool index_segment(IndexPass *self, uint32_t segment, Scratch *carried, E
     carried->size = 0;
     return add_segment_events(self, segment, error) &&
            change_builder_end_segment(self->builder, cuts[1].time, carried, error) &&
+           write_call_counts(self, segment, error) &&
            index_writer_end_segment(self->writer, self->regions, cuts[1].time, error);
 }
 

@@ -7,7 +7,7 @@
 
 /* Raise the version whenever the bytes or their meaning change: older indexes are then rebuilt. */
 #define STORAGE_MAGIC UINT64_C(0x7865646e69637321)
-enum { STORAGE_VERSION = 7 };
+enum { STORAGE_VERSION = 8 };
 
 StorageSource storage_source(const TraceInfo *info, const Model *model) {
     return (StorageSource){model->key, info->event_count, info->message_count,

@@ -21,6 +21,11 @@ typedef enum {
     SERIES_RANK_CHECKPOINTS, /* ranks' activities and open regions */
     SERIES_COLLECTIVES, /* where modelled: a byte for `summed`, and the bits of `accounted_for` */
 
+    /* See call_series.h. */
+    SERIES_CALL_CHECKPOINTS,
+    SERIES_COLLECTIVE_COUNTS,
+    SERIES_POST_COUNTS,
+
     /* The bases of the segments from number 1 on. */
     SERIES_BLOCK_BASES,
     SERIES_CHECKPOINT_BASES,

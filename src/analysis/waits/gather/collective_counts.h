@@ -8,17 +8,16 @@
 
 /* Zeroed, it is at the start of the trace. */
 typedef struct {
-    Scratch changes; /* a MapEntry for each count that grows from one checkpoint to the next */
-    Scratch ends;    /* by checkpoint, from 1: the number of changes before it */
-    uint64_t checkpoint;
-    Map totals; /* at that checkpoint */
+    Scratch changes; /* a MapEntry for each count that grows in a part of the index's series */
+    Scratch ends;    /* by part: the number of changes up to its end */
+    uint64_t parts;
+    Map totals; /* of so many parts */
 } CollectiveCounts;
 
 void collective_counts_free(CollectiveCounts *counts);
 
-/* Reads any events before the checkpoint that it has not yet read, on all cores. */
 bool collective_counts_seek(CollectiveCounts *counts, const Index *index, uint64_t checkpoint,
-                            const Progress *progress, Error *error);
+                            Error *error);
 
 /* The counts at an earlier checkpoint. Threads may each have one, until the next seek. */
 typedef struct {
@@ -27,8 +26,8 @@ typedef struct {
 } EarlierCounts;
 
 /* `earlier` is zeroed or has been used before. The caller frees its map. */
-bool collective_counts_rewind(const CollectiveCounts *counts, uint64_t checkpoint,
-                              EarlierCounts *earlier, Error *error);
+bool collective_counts_rewind(const CollectiveCounts *counts, const Index *index,
+                              uint64_t checkpoint, EarlierCounts *earlier, Error *error);
 
 /* For RANK_NONE, the most of any rank. */
 uint64_t collective_counts_get(const EarlierCounts *earlier, uint32_t comm, Rank rank);

@@ -96,7 +96,10 @@ bool instances_take_state(WaitIntervals *intervals, const Event *state, WaitInte
                           Error *error) {
     if (!join_instance(intervals, state, &interval->instance, error))
         return false;
-    if (!wait_intervals_instance(intervals, interval->instance)->nonblocking)
+    const WaitFacts *facts = intervals->facts;
+    if (!(facts->has_requests
+              ? facts->names[state->name].nonblocking
+              : wait_intervals_instance(intervals, interval->instance)->nonblocking))
         return true;
     const RankWaits *note = wait_intervals_rank(intervals, state->rank);
     const CollectiveStart *region = start_at(intervals, note->last_start);
@@ -160,9 +163,15 @@ static void offer_instance(const WaitIntervals *intervals, WaitInterval *interva
 bool instances_take_completion(WaitIntervals *intervals, const Event *sent,
                                WaitInterval *interval) {
     uint64_t number;
-    if (sent->rank < 0 || !(sent->flags & EVENT_HAS_REQUEST) ||
-        !map_remove(&intervals->requests, request_key(intervals, sent), &number))
+    if (sent->rank < 0 || !(sent->flags & EVENT_HAS_REQUEST))
         return false;
+    if (!map_remove(&intervals->requests, request_key(intervals, sent), &number)) {
+        if (intervals->is_partial && intervals->facts->has_nonblocking)
+            wait_intervals_doubt_calls(intervals, sent->rank, sent->time);
+        return false;
+    }
+    if (wait_intervals_instance(intervals, number)->is_partial)
+        wait_intervals_doubt(intervals, sent->rank, sent->time);
     if (interval && interval->activity == ACTIVITY_WAIT)
         offer_instance(intervals, interval, number, sent->time);
     return true;
@@ -174,7 +183,8 @@ static bool join_assumed_instances(WaitIntervals *intervals, size_t count, Error
         Event entry = {start->time, .rank = start->rank, .peer = RANK_NONE, .comm = COMM_ASSUMED,
                        .name = start->name};
         wait_intervals_rank(intervals, start->rank)->last_start = 0;
-        if (start->instance == 0 && !join_instance(intervals, &entry, &start->instance, error))
+        if (start->instance == 0 && !intervals->facts->has_requests &&
+            !join_instance(intervals, &entry, &start->instance, error))
             return false;
     }
     MapEntry open;
@@ -201,6 +211,15 @@ static void infer_wait(const WaitIntervals *intervals, WaitInterval *interval, R
         note->open_starts = interval->call == CALL_IS_WAIT_MANY ? 0 : note->open_starts - 1;
 }
 
+bool instances_know_last_start(const WaitIntervals *intervals, const WaitInterval *interval) {
+    const CollectiveStart *start =
+        start_at(intervals, wait_intervals_rank(intervals, interval->rank)->last_start);
+    while (start && start->time > interval->from)
+        start = start_at(intervals, start->previous);
+    return !intervals->facts->has_nonblocking ||
+           (start && !wait_intervals_instance(intervals, start->instance)->is_partial);
+}
+
 bool instances_infer_waits(WaitIntervals *intervals, Error *error) {
     size_t count = intervals->starts.size / sizeof(CollectiveStart);
     if (!join_assumed_instances(intervals, count, error))
@@ -213,7 +232,8 @@ bool instances_infer_waits(WaitIntervals *intervals, Error *error) {
         for (; next <= count && start_at(intervals, next)->time <= interval->from; next++) {
             RankWaits *note = wait_intervals_rank(intervals, start_at(intervals, next)->rank);
             note->last_start = next;
-            note->open_starts += !start_at(intervals, next)->has_request;
+            note->open_starts +=
+                !intervals->facts->has_requests && !start_at(intervals, next)->has_request;
         }
         infer_wait(intervals, interval, wait_intervals_rank(intervals, interval->rank));
     }

@@ -23,6 +23,10 @@ bool instances_take_completion(WaitIntervals *intervals, const Event *sent, Wait
 bool instances_has_entered(const WaitIntervals *intervals, const CollectiveTiming *instance,
                            Rank rank);
 
+/* A wait that never ends may be for the last non-blocking collective that its rank started. Returns
+ * whether a window that ends with the trace shows all of that one. */
+bool instances_know_last_start(const WaitIntervals *intervals, const WaitInterval *interval);
+
 /* After the last event: finds the waits for non-blocking collectives that have no request. */
 bool instances_infer_waits(WaitIntervals *intervals, Error *error);
 

@@ -3,7 +3,9 @@
 
 #include "analysis/waits/gather/collective_instances.h"
 #include "base/hints.h"
+#include "base/memory.h"
 #include "base/minmax.h"
+#include "flight/post_counts.h"
 
 /* The wait in which a receive was posted is sought among this many of the sender's latest. */
 enum { MOST_INTERVALS_SEARCHED = 16 };
@@ -331,22 +333,46 @@ static bool await_instant_arrival(WaitIntervals *intervals, const Event *send, E
     return message != NULL;
 }
 
-/* Finds a receive's post, and notes how that may depend on events before the window. */
+/* Finds a receive's post, and notes how that may depend on events before the window. The message is
+ * NULL for a receive that was never sent. */
 static void find_post(IntervalGatherer *self, const Event *event, MessageWaits *message) {
     WaitIntervals *intervals = self->intervals;
-    bool is_named = message->posted_plus_one > 0, has_request = event->flags & EVENT_HAS_REQUEST;
+    RankPosts *posts = &self->posts.ranks[rank_number(event->rank, intervals->info->rank_count)];
+    bool calls_unsure = wait_intervals_rank(intervals, event->rank)->calls_unsure;
+    bool is_named = message && message->posted_plus_one > 0;
+    bool may_be_named =
+        message && !is_named && intervals->is_partial && (event->flags & EVENT_HAS_REQUEST);
+    if ((calls_unsure || may_be_named) && (posts->earlier > 0 || posts->first < posts->count))
+        posts->is_counted = false;
     FoundPost post = posts_take_receive(&self->posts, event, is_named);
+    if (!message)
+        return;
+    bool may_be_start = !is_named && post.time == NANOS_NEVER && intervals->is_partial &&
+                        intervals->facts->has_receive_starts;
     self->posted = post.time;
     message->received = true;
-    if (!intervals->is_partial)
-        return;
-    const RankPosts *posts =
-        &self->posts.ranks[rank_number(event->rank, intervals->info->rank_count)];
-    bool by_start = !is_named && !post.by_call && intervals->facts->has_receive_starts;
-    message->post_unsure = by_start || (!is_named && has_request);
-    message->unsure |= wait_intervals_rank(intervals, event->rank)->calls_unsure ||
-                       (by_start && posts->unnamed_ever > 0) ||
-                       (message->post_matters && !is_named && has_request);
+    message->post_unsure = may_be_start || may_be_named;
+    message->unsure |= calls_unsure || (may_be_named && message->post_matters) ||
+                       (may_be_start && !posts->is_counted && posts->first < posts->count);
+}
+
+/* The index has the number of each rank's open calls of MPI_Irecv at every so many events. */
+static bool recount_posts(IntervalGatherer *self, Error *error) {
+    uint32_t rank_count = self->intervals->info->rank_count;
+    if (!self->post_counts &&
+        !(self->post_counts = memory_new((size_t)rank_count + 1, sizeof *self->post_counts, error)))
+        return false;
+    Next next = post_counts_load(self->walk->index, self->recount_at, self->post_counts, error);
+    for (uint32_t i = 0; next == NEXT_ITEM && i <= rank_count; i++)
+        posts_recount(&self->posts.ranks[i], self->post_counts[i]);
+    self->recount_at += post_counts_spacing(rank_count);
+    return next != NEXT_FAILED;
+}
+
+void gatherer_begin(IntervalGatherer *self) {
+    uint64_t spacing = post_counts_spacing(self->intervals->info->rank_count);
+    if (self->intervals->is_partial)
+        self->recount_at = (self->walk->scan.position + spacing - 1) / spacing * spacing;
 }
 
 /* For any event of a message, but its arrival. */
@@ -389,6 +415,9 @@ static void review_doubts(IntervalGatherer *self, RankWaits *note, const Event *
 
 /* What any event tells, whatever it means for the intervals. */
 static bool note_event(IntervalGatherer *self, RankWaits *note, const Event *event, Error *error) {
+    if (UNLIKELY(self->walk->scan.position - 1 == self->recount_at) && self->recount_at > 0 &&
+        !recount_posts(self, error))
+        return false;
     self->intervals->last_rank = event->rank;
     if (walk_rank(self->walk, event->rank)->activity == ACTIVITY_NONE)
         note->first = event->time;
@@ -404,7 +433,7 @@ static bool note_event(IntervalGatherer *self, RankWaits *note, const Event *eve
         if (!posts_take(&self->posts, event, error))
             return false;
     } else if (!is_of_message) {
-        posts_take_receive(&self->posts, event, false);
+        find_post(self, event, NULL);
     }
     return !is_of_message || note_message(self, event, error);
 }

@@ -12,8 +12,13 @@ typedef struct {
     bool has_probes; /* blocking or not */
     Probes probes;
     PostFinder posts;
-    Nanos posted; /* for the receive that is being visited: as in FoundPost */
+    Nanos posted;          /* for the receive that is being visited: as in FoundPost */
+    uint64_t recount_at;   /* the position at which the index next counts open receives, or 0 */
+    uint32_t *post_counts; /* for reading those; the caller frees it */
 } IntervalGatherer;
+
+/* gather.c: once the walk is at the window's start. */
+void gatherer_begin(IntervalGatherer *self);
 
 /* gather.c: the walk's `visit`, whose context is the gatherer. */
 bool gatherer_visit(void *context, const Event *event, Error *error);

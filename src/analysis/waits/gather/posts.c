@@ -5,9 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool posts_begin(PostFinder *finder, const TraceInfo *info, const unsigned *traits, Error *error) {
+bool posts_begin(PostFinder *finder, const TraceInfo *info, const unsigned *traits, bool from_start,
+                 Error *error) {
     *finder = (PostFinder){info, traits,
                            memory_new((size_t)info->rank_count + 1, sizeof(RankPosts), error)};
+    for (uint32_t i = 0; finder->ranks && i <= info->rank_count; i++)
+        finder->ranks[i].is_counted = from_start;
     return finder->ranks != NULL;
 }
 
@@ -62,7 +65,7 @@ static bool add_unnamed(RankPosts *rank, Nanos time, Error *error) {
     if (!ARRAY_RESERVE(rank->unnamed, rank->capacity, rank->count + 1, error))
         return false;
     rank->unnamed[rank->count++] = time;
-    rank->unnamed_ever++;
+    rank->last_is_known = true;
     rank->last_is_named = false;
     return true;
 }
@@ -90,11 +93,16 @@ static void take_send(RankPosts *rank, Nanos time) {
 
 /* The post stands for the call that it is in, or that has just ended. */
 static void take_post(RankPosts *rank) {
-    if (rank->count > rank->first && !rank->last_is_named) {
-        rank->count--;
-        rank->unnamed_ever--;
-    }
-    rank->last_is_named = true;
+    rank->count -= rank->count > rank->first && !rank->last_is_named;
+    rank->is_counted &= rank->last_is_known || rank->earlier == 0;
+    rank->last_is_named = rank->last_is_known = true;
+}
+
+void posts_recount(RankPosts *rank, uint32_t open) {
+    size_t seen = LESSER(open, rank->count);
+    rank->first = rank->count - seen;
+    rank->earlier = open - seen;
+    rank->is_counted = true;
 }
 
 /* A live trace names the message of a request only at its receive. */
@@ -160,7 +168,9 @@ FoundPost posts_take_receive(PostFinder *finder, const Event *event, bool is_nam
     if (!is_named && (!found.by_call || (event->flags & EVENT_HAS_REQUEST))) {
         if (close_post(finder, event, &time))
             found.time = (Nanos)time;
-        else if (rank->first < rank->count)
+        else if (rank->is_counted && rank->earlier > 0)
+            rank->earlier--;
+        else if (rank->is_counted && rank->first < rank->count)
             found.time = rank->unnamed[rank->first++];
     }
     /* A matched probe has a `post` too, but the data moves only once MPI_Mrecv is called. */

@@ -23,11 +23,13 @@ typedef struct {
     PostingCall ended; /* at `ended_at`, with no ending: one may still come at that time */
     Nanos ended_at;
 
-    /* The times of its calls of MPI_Irecv that no `post` names a message for, oldest first. */
+    /* The times of its calls of MPI_Irecv that no `post` names a message for, oldest first. Those
+     * from `first` on have no receive yet, and nor do `earlier` calls from before all of them. */
     Nanos *unnamed;
     size_t first, count, capacity;
-    uint64_t unnamed_ever; /* with those that have been taken from the list */
-    bool last_is_named;
+    uint64_t earlier;
+    bool is_counted; /* if not, the number of open calls is unknown, and no receive takes one */
+    bool last_is_named, last_is_known;
 } RankPosts;
 
 typedef struct {
@@ -38,11 +40,15 @@ typedef struct {
 } PostFinder;
 
 /* It borrows the info and the traits. The caller calls posts_end even on failure. */
-bool posts_begin(PostFinder *finder, const TraceInfo *info, const unsigned *traits, Error *error);
+bool posts_begin(PostFinder *finder, const TraceInfo *info, const unsigned *traits, bool from_start,
+                 Error *error);
 void posts_end(PostFinder *finder);
 
 /* Takes the next event, unless it is a receive. */
 bool posts_take(PostFinder *finder, const Event *event, Error *error);
+
+/* For a pass that did not start with the trace: so many of the rank's calls have no receive yet. */
+void posts_recount(RankPosts *rank, uint32_t open);
 
 typedef struct {
     Nanos time;   /* NANOS_NEVER if this does not tell */

@@ -1,5 +1,6 @@
 #include "analysis/waits/gather/window.h"
 
+#include "analysis/waits/gather/collective_instances.h"
 #include "analysis/waits/gather/gatherer.h"
 #include "analysis/waits/wait_trees.h"
 
@@ -194,12 +195,15 @@ static void doubt_open_calls(EventWindow *self) {
         }
 }
 
-/* A rank that ends in a send may be waiting for the receiver of its last message. */
-static bool lacks_last_send(const WaitIntervals *intervals) {
+/* A rank that ends blocked may be waiting for its last send, or for its last collective. */
+static bool lacks_last_call(const WaitIntervals *intervals) {
     for (uint32_t i = 0; intervals->is_partial && i <= intervals->info->rank_count; i++) {
         const WaitInterval *interval =
             wait_intervals_endless(intervals, rank_of_number(i, intervals->info->rank_count));
         if (interval && interval->activity == ACTIVITY_SEND && !intervals->ranks[i].sent)
+            return true;
+        if (interval && interval->activity == ACTIVITY_WAIT &&
+            !instances_know_last_start(intervals, interval))
             return true;
     }
     return false;
@@ -226,7 +230,7 @@ static uint64_t read_window(EventWindow *self, uint64_t most_margin) {
         settle(self);
     if (self->state == WINDOW_AT_END && !gatherer_end_trace(&self->gatherer, self->error))
         self->state = WINDOW_FAILED;
-    if (self->state == WINDOW_AT_END && lacks_last_send(intervals))
+    if (self->state == WINDOW_AT_END && lacks_last_call(intervals))
         self->state = WINDOW_STARTS_LATE;
     check_start(self);
     return end;
@@ -245,17 +249,20 @@ static WindowState try_window(WaitIntervals *intervals, Walk *walk, uint64_t sta
     walk->context = &self.gatherer;
     if (event_checkpoint_time(facts->index, start, &self.now, error) &&
         walk_restart(walk, start, error) && wait_intervals_clear(intervals, self.now, error) &&
-        collective_counts_rewind(&facts->collectives, start, &intervals->earlier_calls, error) &&
-        posts_begin(&self.gatherer.posts, facts->info, walk->traits, error)) {
+        collective_counts_rewind(&facts->collectives, facts->index, start,
+                                 &intervals->earlier_calls, error) &&
+        posts_begin(&self.gatherer.posts, facts->info, walk->traits, start == 0, error)) {
         self.state = WINDOW_OPEN;
         self.released = walk->scan.position;
         doubt_open_calls(&self);
+        gatherer_begin(&self.gatherer);
         uint64_t end = read_window(&self, most_margin);
         result->margin = (walk->scan.position - end) / facts->checkpoint_events;
     }
     walk->context = NULL;
     posts_end(&self.gatherer.posts);
     probes_free(&self.gatherer.probes);
+    free(self.gatherer.post_counts);
     if (self.state > WINDOW_AT_END)
         return self.state;
     if (!wait_intervals_explain(intervals, walk->progress, error) ||
