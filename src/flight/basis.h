@@ -10,6 +10,7 @@ typedef struct {
     uint64_t rendezvous_bytes;      /* as in Protocol */
     uint64_t held;                  /* how many messages waited for their receive */
     uint64_t ends[END_BASIS_COUNT]; /* counts of messages, by how their ends were found */
+    double needed_bandwidth; /* if arrivals contradict the speed, the least they allow; else 0 */
 } FlightBasis;
 
 #endif

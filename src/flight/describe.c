@@ -11,6 +11,12 @@ const char *const end_basis_phrases[END_BASIS_COUNT] = {
     [END_INFERRED] = "from the link speed",
 };
 
+static void add_contradiction(BasisText *words, const FlightBasis *basis) {
+    if (basis->needed_bandwidth > 0)
+        SAY(*words, ", but the arrivals need at least %s",
+            bandwidth_brief(basis->needed_bandwidth).text);
+}
+
 BasisText describe_link_speed(const FlightBasis *basis, const Model *model) {
     BasisText words = {""};
     SAY(words, "%s, ", bandwidth_brief(basis->speed.bandwidth).text);
@@ -25,6 +31,7 @@ BasisText describe_link_speed(const FlightBasis *basis, const Model *model) {
             model->on_one_host ? "messages within one host" : "the trace");
     else
         SAY(words, "assumed%s", model->model_flights ? "" : ", since the trace does not show it");
+    add_contradiction(&words, basis);
     if (model->placement.network->capacities) {
         CapacityRange range = link_capacities(model->placement.network);
         SAY(words, "; links run from %s to %s",
@@ -44,6 +51,7 @@ BasisText describe_flights(const FlightBasis *basis) {
             number_grouped(all).text);
     SAY(words, "link speed %s (%s)", bandwidth_brief(basis->speed.bandwidth).text,
         speed_source_names[basis->speed.source]);
+    add_contradiction(&words, basis);
     return words;
 }
 

@@ -33,6 +33,7 @@ void planner_free(Planner *planner) {
     if (!planner)
         return;
     evidence_free(planner->evidence);
+    pacing_free(planner->pacing);
     estimator_free(&planner->estimator);
     scratch_free(&planner->curves);
     scratch_free(&planner->unreceived);
@@ -50,6 +51,8 @@ const Evidence *planner_evidence(const Planner *planner) {
 void planner_release(const Planner *planner) {
     if (planner->evidence)
         scratch_release(evidence_records(planner->evidence));
+    if (planner->pacing)
+        pacing_release(planner->pacing);
     scratch_release(&planner->curves);
 }
 
@@ -330,6 +333,11 @@ bool planner_plan_snapshot(Planner *planner, const Trace *snapshot, const Progre
     return ok;
 }
 
+static inline RatePoints paced_points(const Planner *self, const Message *message) {
+    return self->pacing && message->id != MESSAGE_NONE ? pacing_points(self->pacing, message->id)
+                                                       : (RatePoints){0};
+}
+
 /* It starts at its send, and ends at its arrival or its receive, or with --flight model after a
  * lone message's time at the latest. */
 static FlightPlan plain_flight(const Planner *self, const TraceInfo *info, const Message *message) {
@@ -339,7 +347,8 @@ static FlightPlan plain_flight(const Planner *self, const TraceInfo *info, const
         end = LESSER(end, lone);
     }
     return (FlightPlan){message->send, CLAMPED(end, message->send, NANOS_LIMIT),
-                        message->arrive != NANOS_NEVER ? END_ARRIVAL : END_INFERRED};
+                        message->arrive != NANOS_NEVER ? END_ARRIVAL : END_INFERRED,
+                        paced_points(self, message)};
 }
 
 FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const Message *message) {
@@ -353,7 +362,9 @@ FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const M
     const RateCurve *curve =
         record->curve ? (const RateCurve *)planner->curves.bytes + record->curve - 1 : NULL;
     return (FlightPlan){record->held ? record->posted : message->send, record->end,
-                        (EndBasis)record->basis, curve};
+                        (EndBasis)record->basis,
+                        curve ? (RatePoints){curve->points, (uint32_t)curve->count}
+                              : paced_points(planner, message)};
 }
 
 bool planner_selects(const Planner *planner, const TraceInfo *info, const Message *message) {

@@ -2,21 +2,18 @@
  * and between those times a fair share of each channel. Messages that the model filters out compete
  * too. It reads the events once, and the messages three times: for the size from which they are
  * held, for the link speed, and to share the links. It keeps a MessageRecord of 32 bytes for each.
- * If every message has an arrival, it reads no events and shares no links. */
+ * If every message has an arrival, it reads no events, and only times their bytes; see pacing.h. */
 #ifndef SEECUBE_FLIGHT_PLAN_H
 #define SEECUBE_FLIGHT_PLAN_H
 
 #include "flight/basis.h"
+#include "flight/rate_curve.h"
 #include "flight/sharing.h"
 
-/* The points at which a flight's rate changes, each with the bytes that are through by then. Times
- * and bytes both rise, and lie strictly within the flight. */
+/* A few RatePoints, in a fixed size. */
 typedef struct {
     uint64_t count;
-    struct {
-        Nanos time;
-        uint64_t bytes;
-    } points[MOST_RATE_CHANGES];
+    RatePoint points[MOST_RATE_CHANGES];
 } RateCurve;
 
 /* A message is held from its send until `start`, in flight until just before `end`, and queued from
@@ -24,7 +21,7 @@ typedef struct {
 typedef struct {
     Nanos start, end; /* NANOS_NEVER while a live run has not yet shown its receive posted */
     EndBasis basis;
-    const RateCurve *curve; /* NULL if its bytes move evenly; valid until the planner goes on */
+    RatePoints curve; /* valid until the planner goes on */
 } FlightPlan;
 
 /* Whether flights rest on the calls around their messages. If not, a basis has no protocol. */
@@ -34,7 +31,7 @@ static inline bool flights_need_evidence(const Model *model, const TraceInfo *in
 
 /* The least length of a segment, in events. It is long enough for the state of the network, which
  * is stored at each cut, to cost little beside them. */
-uint64_t planner_segment_events(const Model *model);
+uint64_t planner_segment_events(const Model *model, const TraceInfo *info);
 
 typedef struct Planner Planner;
 

@@ -4,6 +4,7 @@
 
 #include "flight/basis.h"
 #include "flight/estimator.h"
+#include "flight/pacing.h"
 #include "flight/sharing.h"
 
 typedef struct Planner {
@@ -16,6 +17,7 @@ typedef struct Planner {
     FlightBasis basis;
     Scratch curves;
     bool has_busy_cuts;
+    Pacing *pacing; /* NULL in a trace with no arrivals, and while it grows */
 
     /* While the trace grows. */
     MessageId planned;  /* the messages before this one have been planned */

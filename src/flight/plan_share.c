@@ -5,11 +5,16 @@
 #include "base/memory.h"
 #include "flight/plan.h"
 #include "flight/plan_parts.h"
+#include "network/bandwidth.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { EVENTS_PER_STATE_ITEM = 4, BUSY_CUT = 4 /* times the messages that a cut may carry */ };
+enum {
+    EVENTS_PER_STATE_ITEM = 4,
+    BUSY_CUT = 4,                 /* times the messages that a cut may carry */
+    LEAST_PACED_EVENTS = 1 << 21, /* pacing is only approximate near a cut, so it gets few */
+};
 
 typedef struct {
     const TraceShare *share;
@@ -17,10 +22,11 @@ typedef struct {
     uint64_t carried; /* flows, summed over the share's cuts */
 } SharePlan;
 
-uint64_t planner_segment_events(const Model *model) {
+uint64_t planner_segment_events(const Model *model, const TraceInfo *info) {
+    uint64_t least = info->arrival_count > 0 ? (uint64_t)LEAST_PACED_EVENTS : LEAST_SEGMENT_EVENTS;
     uint64_t items =
         model->placement.rank_count + (uint64_t)model->placement.network->channel_slots;
-    return GREATER(items * EVENTS_PER_STATE_ITEM, LEAST_SEGMENT_EVENTS);
+    return GREATER(items * EVENTS_PER_STATE_ITEM, least);
 }
 
 static uint64_t position_of_cut(const SharePlan *self, uint32_t cut) {
@@ -170,6 +176,24 @@ static bool find_flights(SharePlan *self, Error *error) {
     return ok;
 }
 
+static Nanos planned_start(const void *context, const Message *message) {
+    const PlanPass *pass = context;
+    return planner_flight(pass->planner, pass->info, message).start;
+}
+
+static bool pace_arrivals(SharePlan *self, Error *error) {
+    Planner *planner = self->pass.planner;
+    PacingInput input = {self->share, planner->model, planner->basis.speed.bandwidth, planned_start,
+                         &self->pass};
+    if (!(planner->pacing = pacing_new(&input, error)))
+        return false;
+    int64_t needed = (int64_t)LESSER(pacing_needed_bandwidth(planner->pacing), BANDWIDTH_MOST);
+    if (!group_greatest(self->share->group, &needed, 1, error))
+        return false;
+    planner->basis.needed_bandwidth = (double)needed;
+    return true;
+}
+
 bool planner_plan_share(Planner *planner, const TraceShare *share, EventRunVisitor visit,
                         void *context, Error *error) {
     TraceCut start = trace_share_start(share), end = trace_share_end(share);
@@ -186,6 +210,7 @@ bool planner_plan_share(Planner *planner, const TraceShare *share, EventRunVisit
     ok = ok && (planner->model->model_flights ||
                 (infer_protocol(&self, error) && estimate_speed(&self, error) &&
                  (!planner->evidence || find_flights(&self, error))));
+    ok = ok && (self.pass.info->arrival_count == 0 || pace_arrivals(&self, error));
     plan_pass_end(&self.pass);
     return ok;
 }
@@ -197,7 +222,8 @@ bool planner_has_busy_cuts(const Planner *planner) {
 bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
     TraceSegments segments;
     TraceShare share = {trace, &segments, &GROUP_OF_ONE, progress};
-    if (!segments_find(trace, planner_segment_events(planner->model), &segments, error))
+    if (!segments_find(trace, planner_segment_events(planner->model, trace_info(trace)), &segments,
+                       error))
         return false;
     trace_share_divide(&share, 1, 0);
     return planner_plan_share(planner, &share, NULL, NULL, error);

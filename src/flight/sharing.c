@@ -50,6 +50,8 @@ struct Sharing {
     int64_t work, spare_a_hop;
     uint64_t work_done;
     FairRates rates;
+    RateWatcher *watcher;
+    void *watcher_context;
 };
 
 Sharing *sharing_new(const Network *network, double bandwidth, uint64_t expected_flows,
@@ -84,6 +86,11 @@ void sharing_free(Sharing *sharing) {
 
 uint64_t sharing_flow_count(const Sharing *sharing) {
     return sharing->due.count;
+}
+
+void sharing_watch(Sharing *sharing, RateWatcher *watcher, void *context) {
+    sharing->watcher = watcher;
+    sharing->watcher_context = context;
 }
 
 uint64_t sharing_work_done(const Sharing *sharing) {
@@ -257,9 +264,11 @@ static void change_rate(Sharing *self, uint32_t number, double rate) {
     if (fabs(rate - state->rate) <= 1e-9 * rate)
         return;
     result->bytes_left = bytes_left_now(self, state);
+    RateChange change = {self->now, (double)result->flow.bytes - result->bytes_left};
     if (self->now > state->since && !result->flow.needs_no_changes)
-        result->changes[result->change_count++] =
-            (RateChange){self->now, (double)result->flow.bytes - result->bytes_left};
+        result->changes[result->change_count++] = change;
+    if (UNLIKELY(self->watcher != NULL) && self->now > state->since)
+        self->watcher(self->watcher_context, result->flow.key, change);
     state->since = self->now;
     state->rate = rate;
     if (result->change_count > MOST_RATE_CHANGES)

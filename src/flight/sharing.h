@@ -48,6 +48,10 @@ Sharing *sharing_new(const Network *network, double bandwidth, uint64_t expected
                      Error *error);
 void sharing_free(Sharing *sharing);
 
+/* From now on, `watcher` is told of every change of a flow's rate. */
+typedef void RateWatcher(void *context, uint64_t key, RateChange change);
+void sharing_watch(Sharing *sharing, RateWatcher *watcher, void *context);
+
 /* A flow starts no earlier than the time that sharing_next has reached. */
 bool sharing_add(Sharing *sharing, const Flow *flow, Error *error);
 

@@ -1,6 +1,7 @@
 #include "query/flights.h"
 
 #include "base/minmax.h"
+#include "flight/rate_curve.h"
 #include "index/index_parts.h"
 #include "query/index_cursor.h"
 #include "query/summary.h"

@@ -12,12 +12,6 @@ typedef enum {
     PHASE_QUEUED,    /* at its destination, and not yet received */
 } Phase;
 
-/* With store and forward, a flight spends an equal time on each of its `hops` channels. Returns how
- * long after its start it has finished `done` of them. */
-static inline Nanos time_after_hops(Nanos duration, uint32_t done, uint32_t hops) {
-    return nanos_scale(duration, done, hops);
-}
-
 /* Bin 0 counts the value 0, and bin b the values from 2^(b-1) to 2^b - 1. */
 enum { TALLY_BINS = 65 };
 

@@ -129,6 +129,17 @@ static void check_plan(const Model *model, const Message *message, const FlightP
         assert_int_equal(plan->end, LESSER(lone, latest));
 }
 
+static void take_points(ChannelVisit *visit, RatePoints curve) {
+    for (uint32_t i = 0; i < curve.count; i++) {
+        RatePoint point = curve.points[i];
+        if (point.time <= visit->from || point.time >= visit->to)
+            continue;
+        assert_true(visit->curve.count < COUNT_OF(visit->curve.points));
+        point.bytes %= visit->flight->message.bytes;
+        visit->curve.points[visit->curve.count++] = point;
+    }
+}
+
 static void fly(SimulatedRun *scenario, const Message *message, const FlightPlan *plan) {
     const Model *model = scenario->model;
     uint32_t hops = placement_hops(&model->placement, message->source, message->destination);
@@ -138,12 +149,11 @@ static void fly(SimulatedRun *scenario, const Message *message, const FlightPlan
     ChannelId channel;
     for (Nanos hop = 0; route_next(&route, &channel); hop++) {
         ChannelVisit visit = {channel, flight->start, flight->end, flight};
-        if (plan->curve)
-            visit.curve = *plan->curve;
         if (model->machine->store_and_forward) {
             visit.from = flight->start + flight_time(flight) * hop / hops;
             visit.to = flight->start + flight_time(flight) * (hop + 1) / hops;
         }
+        take_points(&visit, plan->curve);
         scenario->visits[scenario->visit_count++] = visit;
     }
 }

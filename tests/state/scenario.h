@@ -36,7 +36,10 @@ typedef struct {
     ChannelId channel;
     Nanos from, to;
     const Flight *flight;
-    RateCurve curve;
+    struct {
+        uint32_t count;
+        RatePoint points[24];
+    } curve;
 } ChannelVisit;
 
 typedef struct {

@@ -37,8 +37,9 @@ bool index_build(const IndexRequest *request, Scratch *storage, Error *error) {
     const Model *model = request->model;
     BuildOutline outline = {.model_key = model->key, .model_collectives = model->model_collectives};
     ShareJob job = {request, &outline.segments, storage};
-    uint64_t events =
-        request->segment_events ? request->segment_events : planner_segment_events(model);
+    uint64_t events = request->segment_events
+                          ? request->segment_events
+                          : planner_segment_events(model, trace_info(request->trace));
     uint32_t threads;
     if (!segments_find(request->trace, events, &outline.segments, error) ||
         !group_broadcast(request->group, 0, &outline, sizeof outline, error))

@@ -19,9 +19,10 @@ typedef struct {
     uint32_t leg, legs;  /* those that have begun, and all */
     uint32_t next_free;
     ChangeKind next;
-    bool by_hops;           /* each leg is a hop (store and forward), not a step of the curve */
-    bool is_open;           /* its receive will be added when it happens */
-    CarriedMessage message; /* the points of its curve that are not in use hold anything */
+    bool by_hops;            /* each leg is a hop (store and forward), not a step of the curve */
+    bool is_open;            /* its receive will be added when it happens */
+    CarriedMessage message;  /* the points of its curve that are not in use hold anything */
+    const RatePoint *points; /* the planner's, if the message's curve cannot hold them; or NULL */
 } MessageSlot;
 
 struct ChangeBuilder {
@@ -86,8 +87,23 @@ INLINED bool end_change(ChangeBuilder *self, Error *error) {
     return self->sink(self->context, self->changes, BLOCK_CHANGES, error);
 }
 
+/* Points count a message's bytes again on each hop, so the last leg ends at the next multiple. */
+static Leg progress_on_points(const MessageSlot *slot, uint32_t legs) {
+    uint64_t bytes = slot->message.departure.bytes;
+    if (legs == slot->legs)
+        return (Leg){slot->end - slot->start, (slot->points[legs - 2].bytes / bytes + 1) * bytes};
+    return (Leg){slot->points[legs - 1].time - slot->start, slot->points[legs - 1].bytes};
+}
+
+static inline bool leg_ends_hop(const MessageSlot *slot) {
+    return slot->by_hops ||
+           (slot->points && slot->points[slot->leg - 1].bytes % slot->message.departure.bytes == 0);
+}
+
 /* The time from a flight's start to the end of its first `legs` legs, and their bytes. */
 static inline Leg progress_after(const MessageSlot *slot, uint32_t legs) {
+    if (UNLIKELY(slot->points != NULL) && legs > 0)
+        return progress_on_points(slot, legs);
     if (legs == 0 || legs == slot->legs)
         return legs ? (Leg){slot->end - slot->start, slot->message.departure.bytes} : (Leg){0};
     if (slot->by_hops)
@@ -106,7 +122,7 @@ static inline bool plan_change(ChangeBuilder *self, uint32_t number, ChangeKind 
 
 static inline bool plan_end_of_leg(ChangeBuilder *self, uint32_t number, Error *error) {
     const MessageSlot *slot = &self->slots[number];
-    ChangeKind kind = slot->leg < slot->legs ? slot->by_hops ? CHANGE_HOP : CHANGE_RATE
+    ChangeKind kind = slot->leg < slot->legs ? leg_ends_hop(slot) ? CHANGE_HOP : CHANGE_RATE
                       : slot->message.receive <= slot->end                    ? CHANGE_DELIVER
                       : slot->message.receive != NANOS_NEVER || slot->is_open ? CHANGE_ARRIVE
                                                                               : CHANGE_END;
@@ -180,24 +196,29 @@ static inline uint32_t count_legs(const Model *model, const CarriedMessage *mess
     return GREATER(hops, 1);
 }
 
-static inline void take_curve(CarriedMessage *message, const FlightPlan *plan) {
-    if (plan->curve)
-        message->curve = *plan->curve;
-    else
-        message->curve.count = 0;
+/* Returns the points if the curve cannot hold them. Such a message is never carried over a cut. */
+static inline RatePoints take_curve(const Model *model, CarriedMessage *message, RatePoints curve) {
+    message->curve.count = 0;
+    if (curve.count > MOST_RATE_CHANGES || model->machine->store_and_forward)
+        return curve;
+    for (uint32_t i = 0; i < curve.count; i++)
+        message->curve.points[message->curve.count++] = curve.points[i];
+    return (RatePoints){0};
 }
 
 static inline void begin_flight(const ChangeBuilder *self, MessageSlot *slot, Nanos start,
-                                Nanos end) {
+                                Nanos end, RatePoints long_curve) {
     slot->start = start;
     slot->end = end;
     slot->leg = 0;
-    slot->legs = count_legs(self->model, &slot->message);
-    slot->by_hops = self->model->machine->store_and_forward;
+    slot->points = long_curve.count > 0 ? long_curve.points : NULL;
+    slot->legs = slot->points ? 1 + long_curve.count : count_legs(self->model, &slot->message);
+    slot->by_hops = self->model->machine->store_and_forward && !slot->points;
 }
 
-static inline void describe(const Model *model, const Planner *planner, const TraceInfo *info,
-                            const Message *message, CarriedMessage *out) {
+/* Returns what take_curve does. */
+static inline RatePoints describe(const Model *model, const Planner *planner, const TraceInfo *info,
+                                  const Message *message, CarriedMessage *out) {
     FlightPlan plan = planner_flight(planner, info, message);
     bool modelled = message->id == MESSAGE_NONE, planned = plan.start != NANOS_NEVER;
     uint32_t rank_count = model->placement.rank_count;
@@ -215,16 +236,19 @@ static inline void describe(const Model *model, const Planner *planner, const Tr
         .modelled = modelled,
         .open = !planned,
     };
-    take_curve(out, &plan);
-    out->departure.launched = plan.start == message->send && count_legs(model, out) == 1;
+    RatePoints long_curve = take_curve(model, out, plan.curve);
+    out->departure.launched =
+        plan.start == message->send && long_curve.count == 0 && count_legs(model, out) == 1;
+    return long_curve;
 }
 
 /* Sends the message that has been put in a slot. */
-static inline bool depart(ChangeBuilder *self, uint32_t number, bool is_open, Error *error) {
+static inline bool depart(ChangeBuilder *self, uint32_t number, RatePoints long_curve, bool is_open,
+                          Error *error) {
     MessageSlot *slot = &self->slots[number];
     const Departure *departure = &slot->message.departure;
     Nanos start = departure->open ? NANOS_NEVER : slot->message.send + departure->held;
-    begin_flight(self, slot, start, start + departure->duration);
+    begin_flight(self, slot, start, start + departure->duration, long_curve);
     slot->sequence = ++self->sends;
     slot->is_open = is_open;
     slot->leg = departure->launched;
@@ -238,8 +262,9 @@ static inline bool send_message(ChangeBuilder *self, const TraceInfo *info, cons
                                 bool is_open, uint32_t *number, Error *error) {
     if (!advance(self, message->send, error) || !take_slot(self, number, error))
         return false;
-    describe(self->model, self->planner, info, message, &self->slots[*number].message);
-    return depart(self, *number, is_open, error);
+    RatePoints long_curve =
+        describe(self->model, self->planner, info, message, &self->slots[*number].message);
+    return depart(self, *number, long_curve, is_open, error);
 }
 
 static void clear_unused_points(RateCurve *curve) {
@@ -279,8 +304,8 @@ bool change_builder_replan_message(ChangeBuilder *self, const TraceInfo *info,
     FlightPlan plan = planner_flight(self->planner, info, message);
     if (plan.start < self->now)
         plan = (FlightPlan){self->now, GREATER(plan.end, self->now)};
-    take_curve(&self->slots[slot].message, &plan);
-    begin_flight(self, &self->slots[slot], plan.start, plan.end);
+    begin_flight(self, &self->slots[slot], plan.start, plan.end,
+                 take_curve(self->model, &self->slots[slot].message, plan.curve));
     return plan_change(self, slot, CHANGE_LAUNCH, plan.start, error);
 }
 
@@ -392,7 +417,7 @@ bool change_builder_resume(ChangeBuilder *self, Nanos time, Parcel carried, Erro
         if (!advance(self, message.send, error) || !take_slot(self, &number, error))
             return false;
         self->slots[number].message = message;
-        if (!depart(self, number, false, error))
+        if (!depart(self, number, (RatePoints){0}, false, error))
             return false;
     }
     bool ok = advance(self, time, error) && region_tree_begin_segment(self->regions, error);
