@@ -34,8 +34,10 @@ static bool estimate_speed(RecordedRun *run, Protocol protocol, Error *error) {
         ok = message && estimator_add(&estimator, message, record,
                                       flight_bounds(message, record, protocol), error);
     }
-    if (ok)
+    if (ok) {
+        estimator_settle(&estimator, NANOS_NEVER);
         run->speed = estimator_finish(&estimator);
+    }
     estimator_free(&estimator);
     return ok;
 }
