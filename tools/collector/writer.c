@@ -22,7 +22,7 @@
 
 /* The writer is woken when the ring is half full. Most programs take longer for that than the time
  * between two writes, and so never have to wake it. */
-enum { RING_BYTES = 1 << 18, FLUSH_NANOS = 200000000 };
+enum { RING_BYTES = 1 << 18, PREFETCH_BYTES = 128, FLUSH_NANOS = 200000000 };
 
 /* Only the thread that holds the collector's lock changes the last three. */
 static HOT_DATA struct {
@@ -110,9 +110,11 @@ static uint8_t *empty_ring(void) {
     return out + size;
 }
 
-/* False once the writer is closing. */
+/* All ranks write at the same moments. Where that interrupts them, they are then held up together,
+ * and not each in turn. False once the writer is closing. */
 static bool sleep_until_due(void) {
-    int64_t due = timestamp_of_clock(CLOCK_MONOTONIC) + FLUSH_NANOS;
+    int64_t due = FLUSH_NANOS - timestamp_of_clock(CLOCK_REALTIME) % FLUSH_NANOS;
+    due += timestamp_of_clock(CLOCK_MONOTONIC);
     struct timespec deadline = {due / NANOS_PER_SECOND, due % NANOS_PER_SECOND};
     pthread_mutex_lock(&writer.lock);
     while (!writer.closing && !writer.woken &&
@@ -234,6 +236,7 @@ uint8_t *writer_reserve(void) {
         if (feed.discards)
             return writer.discarded;
     }
+    __builtin_prefetch(writer.ring + put % RING_BYTES + PREFETCH_BYTES, 1);
     return writer.ring + put % RING_BYTES;
 }
 
