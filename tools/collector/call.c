@@ -150,7 +150,7 @@ NOT_INLINED uint64_t ask_for_size(MPI_Datatype type) {
 
 /* The commonest types need no call of MPI. */
 static uint64_t size_of_type(MPI_Datatype type) {
-    if (type == MPI_DOUBLE)
+    if (LIKELY(type == MPI_DOUBLE))
         return sizeof(double);
     if (type == MPI_INT)
         return sizeof(int);
@@ -158,7 +158,7 @@ static uint64_t size_of_type(MPI_Datatype type) {
 }
 
 uint64_t datatype_bytes(int64_t count, MPI_Datatype type) {
-    return count > 0 ? (uint64_t)count * size_of_type(type) : 0;
+    return LIKELY(count > 0) ? (uint64_t)count * size_of_type(type) : 0;
 }
 
 static uint64_t received_bytes(const MPI_Status *status) {

@@ -26,12 +26,12 @@ int comm_world_rank(const Comm *comm, int peer) {
 }
 
 void comm_hold(Comm *comm) {
-    if (comm && UNLIKELY(comm != &world))
+    if (UNLIKELY(comm != &world) && comm)
         comm->users++;
 }
 
 void comm_release(Comm *comm) {
-    if (comm && UNLIKELY(comm != &world) && --comm->users == 0)
+    if (UNLIKELY(comm != &world) && comm && --comm->users == 0)
         free(comm);
 }
 

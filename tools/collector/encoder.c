@@ -70,33 +70,35 @@ INLINED uint8_t *put_small(uint8_t *out, int64_t number) {
     return out + 1;
 }
 
-/* A time or a size, whose length cannot be predicted. Up to four bytes it takes no branch. */
+/* A time or a size, whose length cannot be predicted. It takes three bytes even if fewer would do.
+ */
 INLINED uint8_t *put_large(uint8_t *out, int64_t number) {
-    uint64_t folded = varint_fold(number);
-    if (folded >= 1 << 28)
+    if ((uint64_t)number >= 1 << 20)
         return put_any_number(out, number);
-    uint32_t bits = (uint32_t)folded;
-    bits += bits & ~0x7fU; /* each step opens a gap for one byte's top bit */
-    bits += bits & ~0x7fffU;
-    bits += bits & ~0x7fffffU;
-    int more = (31 - __builtin_clz(bits | 1)) / 8;
-    bits |= 0x808080U >> 8 * (3 - more);
-    for (int i = 0; i < 4; i++)
-        out[i] = (uint8_t)(bits >> 8 * i);
-    return out + 1 + more;
+    uint64_t folded = varint_fold(number);
+    out[0] = (uint8_t)(folded | 0x80);
+    out[1] = (uint8_t)(folded >> 7 | 0x80);
+    out[2] = (uint8_t)(folded >> 14);
+    return out + 3;
+}
+
+/* The change of the time since the last record. */
+INLINED int64_t advance_time(int64_t time) {
+    int64_t passed = time - last.time;
+    last.time = time;
+    return passed;
 }
 
 /* Writes all that comes before the type's own numbers. */
-INLINED uint8_t *begin_record(uint8_t *out, RecordType type, int64_t time, uint32_t site,
+INLINED uint8_t *begin_record(uint8_t *out, RecordType type, int64_t passed, uint32_t site,
                               uint64_t request) {
-    *out++ = (uint8_t)(type | (time != last.time ? RECORD_HAS_TIME : 0U) |
-                       (site ? RECORD_HAS_SITE : 0U) | (request ? RECORD_HAS_REQUEST : 0U));
-    if (time != last.time)
-        out = put_large(out, time - last.time);
-    last.time = time;
-    if (site)
+    *out++ = (uint8_t)(type | (passed ? RECORD_HAS_TIME : 0U) | (site ? RECORD_HAS_SITE : 0U) |
+                       (request ? RECORD_HAS_REQUEST : 0U));
+    if (LIKELY(passed))
+        out = put_large(out, passed);
+    if (LIKELY(site))
         out = put_small(out, site);
-    if (request) {
+    if (LIKELY(request)) {
         out = put_small(out, (int64_t)(request - last.request));
         last.request = request;
     }
@@ -111,20 +113,20 @@ INLINED RecordType type_of_row(RowKind kind) {
     return kind == ROW_LEAVE ? RECORD_LEAVE : kind == ROW_ENTER ? RECORD_ENTER : RECORD_COMMENT;
 }
 
-INLINED uint8_t *put_row(uint8_t *out, const TableRow *row, int64_t time, uint32_t site) {
-    out = begin_record(out, type_of_row(row->event), time, site, row->request);
-    if (row->event <= ROW_GET)
+INLINED uint8_t *put_row(uint8_t *out, const TableRow *row, int64_t passed, uint32_t site) {
+    out = begin_record(out, type_of_row(row->event), passed, site, row->request);
+    if (LIKELY(row->event <= ROW_GET))
         return put_small(put_large(put_small(out, row->peer), (int64_t)row->bytes), row->tag);
     if (row->event == ROW_DONE || row->event == ROW_SHARE)
         out = put_any_number(out, row->peer);
     return row->event == ROW_SHARE ? put_any_number(out, (int64_t)row->bytes) : out;
 }
 
-INLINED uint8_t *put_call(uint8_t *out, const JournalEntry *entry, uint32_t site) {
+INLINED uint8_t *put_call(uint8_t *out, const JournalEntry *entry, int64_t passed, uint32_t site) {
     _Static_assert(RECORD_CALL_COLLECTIVE - RECORD_CALL_SEND == BOUNDARY_COLLECTIVE - BOUNDARY_SEND,
                    "the orders must agree");
     RecordType type = (RecordType)(RECORD_CALL_SEND + (entry->boundary - BOUNDARY_SEND));
-    out = put_small(begin_record(out, type, entry->time, site, 0), entry->awaited);
+    out = put_small(begin_record(out, type, passed, site, 0), entry->awaited);
     return entry->boundary == BOUNDARY_COLLECTIVE ? put_large(out, (int64_t)entry->row->bytes)
                                                   : out;
 }
@@ -133,29 +135,34 @@ void encoder_add(const JournalEntry *entry) {
     const TableRow *row = entry->row;
     RowKind kind = row ? row->event : ROW_NONE;
     bool enters = entry->boundary != BOUNDARY_NONE && entry->boundary != BOUNDARY_LEAVE;
-    if (!kind && !entry->boundary)
+    if (UNLIKELY(!kind && !entry->boundary))
         return;
-    uint32_t site =
-        enters || entry->site ? site_number(entry->site, enters ? entry->function : NULL) : 0;
+    uint32_t site = LIKELY(enters || entry->site)
+                        ? site_number(entry->site, LIKELY(enters) ? entry->function : NULL)
+                        : 0;
     set_thread(entry->thread);
-    if (entry->boundary == BOUNDARY_COLLECTIVE || (kind && kind <= ROW_DONE && kind != ROW_SENT))
+    if (LIKELY(kind && kind <= ROW_DONE && kind != ROW_SENT) ||
+        entry->boundary == BOUNDARY_COLLECTIVE)
         set_comm(row->comm);
     if (UNLIKELY(kind >= ROW_STATE) && row->name)
         add_text(row->name, strlen(row->name));
     uint8_t *out = writer_reserve();
-    if (kind)
-        out = put_row(out, row, entry->time, site);
-    if (enters)
-        out = put_call(out, entry, site);
-    else if (entry->boundary)
-        out = begin_record(out, RECORD_RETURN, entry->time, 0, 0);
+    int64_t passed = advance_time(entry->time);
+    if (LIKELY(kind)) {
+        out = put_row(out, row, passed, site);
+        passed = 0;
+    }
+    if (LIKELY(enters))
+        out = put_call(out, entry, passed, site);
+    else if (LIKELY(entry->boundary))
+        out = begin_record(out, RECORD_RETURN, passed, 0, 0);
     writer_commit(out);
 }
 
 void encoder_add_edge(RecordType type, const JournalEntry *entry) {
     uint32_t site = entry->site ? site_number(entry->site, NULL) : 0;
     set_thread(entry->thread);
-    writer_commit(begin_record(writer_reserve(), type, entry->time, site, 0));
+    writer_commit(begin_record(writer_reserve(), type, advance_time(entry->time), site, 0));
 }
 
 void encoder_add_skipped(SkippedKind kind, int32_t peer, int32_t tag, uint32_t comm,

@@ -1,6 +1,6 @@
-/* When a call is recorded, the program's own work has just emptied the processor's caches. So the
- * cost is mostly that of each page and each stack frame that is touched, and these keep both few.
- */
+/* When a call is recorded, the program's own work has just emptied the processor's caches and its
+ * branch predictor. So the cost is mostly that of each page that is touched and each jump that is
+ * taken, and these keep both few. */
 #ifndef SEECUBE_COLLECTOR_HOT_H
 #define SEECUBE_COLLECTOR_HOT_H
 
@@ -13,5 +13,7 @@
 
 /* A function that those seldom call. It is not inlined, and the way to it is laid aside. */
 #define COLD_CODE __attribute__((cold, noinline))
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 #endif

@@ -68,7 +68,7 @@ NOT_INLINED void write_ending(RowKind event, uint64_t number) {
 }
 
 int request_started(const TrackedRequest *request, const MPI_Request *handle, int result) {
-    if (result == MPI_SUCCESS) {
+    if (LIKELY(result == MPI_SUCCESS)) {
         requests_add(handle_of_request(*handle), request);
     } else if (request->start.event) {
         write_ending(ROW_CANCEL, request->outgoing);
@@ -124,15 +124,14 @@ static RequestSlot *take_entry(void) {
         table.spare = entry->next;
     else
         entry = make_entry();
-    if (entry && ++table.count > FEW && !table.hashed)
+    if (entry && UNLIKELY(++table.count > FEW) && !table.hashed)
         begin_hashing();
     return entry;
 }
 
 /* The oldest, or soon after it one of this thread's own: a thread that was handed a freed handle
  * may finish with it before the last owner has told us. */
-static RequestSlot *find(Handle handle) {
-    RequestSlot *entry = bucket_of(handle)->first;
+NOT_INLINED RequestSlot *search(RequestSlot *entry, Handle handle) {
     while (entry && entry->handle != handle)
         entry = entry->next;
     RequestSlot *own = entry;
@@ -142,13 +141,20 @@ static RequestSlot *find(Handle handle) {
     return entry;
 }
 
+static RequestSlot *find(Handle handle) {
+    RequestSlot *first = bucket_of(handle)->first;
+    if (LIKELY(first && first->handle == handle && first->maker == &this_thread))
+        return first;
+    return search(first, handle);
+}
+
 static void unlink_entry(const RequestSlot *entry) {
     Bucket *bucket = bucket_of(entry->handle);
     RequestSlot *before = NULL;
-    for (RequestSlot *at = bucket->first; at != entry; at = at->next)
+    for (RequestSlot *at = bucket->first; UNLIKELY(at != entry); at = at->next)
         before = at;
     *(before ? &before->next : &bucket->first) = entry->next;
-    if (bucket->last == entry)
+    if (LIKELY(bucket->last == entry))
         bucket->last = before;
 }
 
@@ -161,7 +167,7 @@ static void drop(RequestSlot *entry) {
         table.file_request_count--;
     entry->next = table.spare;
     table.spare = entry;
-    if (--table.count == 0)
+    if (LIKELY(--table.count == 0))
         table.hashed = false;
 }
 
@@ -265,7 +271,7 @@ static void tell_outcome(const TrackedRequest *request, const MPI_Status *status
         PMPI_Test_cancelled(status, &cancelled);
     row->request = request->start.request;
     row->peer = NO_PEER;
-    if (request->receives && !cancelled)
+    if (LIKELY(request->receives && !cancelled))
         tell_receive(request, status, row);
     else
         row->event = cancelled ? ROW_CANCEL : is_one_sided(request) ? ROW_DONE : ROW_SENT;
@@ -275,11 +281,11 @@ static void finish(Handle handle, const MPI_Status *status, bool freed, TableRow
     uint64_t outgoing = 0;
     lock_acquire();
     RequestSlot *entry = find(handle);
-    if (entry && entry->request.start.request != 0 && status) {
+    if (LIKELY(entry && entry->request.start.request != 0 && status)) {
         tell_outcome(&entry->request, status, row);
         outgoing = entry->request.outgoing;
     }
-    if (entry && entry->request.persistent && !freed)
+    if (entry && UNLIKELY(entry->request.persistent) && !freed)
         entry->request.start.request = 0;
     else if (entry)
         drop(entry);

@@ -6,13 +6,16 @@
 
 #include <stdlib.h>
 
+COLD_CODE static int end_unsent(uint64_t request, bool was_written, int result) {
+    TableRow cancel = {.event = ROW_CANCEL, .peer = NO_PEER, .request = request};
+    return call_end(was_written ? &cancel : NULL, result);
+}
+
 static int end_blocking(const TableRow *send, int result) {
-    TableRow outcome = {.event = UNLIKELY(result != MPI_SUCCESS) ? ROW_CANCEL : ROW_SENT,
-                        .peer = NO_PEER,
-                        .request = send->request};
-    if (UNLIKELY(!send->event))
-        outcome.event = ROW_NONE;
-    return call_end(&outcome, result);
+    if (result != MPI_SUCCESS || !send->event)
+        return end_unsent(send->request, send->event != ROW_NONE, result);
+    return call_end(&(TableRow){.event = ROW_SENT, .peer = NO_PEER, .request = send->request},
+                    result);
 }
 
 /* Each of MPI's four modes has a blocking, a non-blocking and a persistent call. */
