@@ -103,6 +103,7 @@ static bool plan_flights(ShareBuild *self, Error *error) {
 }
 
 static bool complete_input(ShareBuild *self, Error *error) {
+    const TraceShare *share = &self->share;
     size_t ranks = (size_t)trace_info(self->share.trace)->rank_count + 1;
     self->input.ends = self->ends = memory_new(ranks, sizeof *self->ends, error);
     return self->ends && find_last_events(self, error) &&
