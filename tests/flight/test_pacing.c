@@ -2,6 +2,8 @@
 #include "support/support.h"
 
 #include "base/minmax.h"
+#include "index/comparison.h"
+#include "state/scenario.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -143,6 +145,27 @@ static void a_speed_that_the_arrivals_contradict_is_named(void **state) {
                     "1 MB/s, as given, but the arrivals need at least 1.5 MB/s");
 }
 
+/* Near a cut the rates may differ from those of one segment, but never with the threads. */
+static void segments_are_paced_alike_by_any_threads(void **state) {
+    (void)state;
+    const char *paths[] = {
+        generate("waits.csv", "alltoall-naive -d 4 -r 16"),
+        generate("hops.csv", "alltoall-naive -d 4 -r 16 --machine ipsc1"),
+        generate("fair.csv", "alltoall-naive --topology torus:4x4 -r 16 -b 256k --jitter 20us")};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        Replay *replay = test_replay_path(paths[i], NULL);
+        uint64_t events = trace_info(replay->trace)->event_count / 4;
+        Index *alone = index_in_segments(replay->indexed->index, events, 1);
+        Index *together = index_in_segments(replay->indexed->index, events, 3);
+        if (count_segments(alone) < 2)
+            fail_msg("%s has no cut", paths[i]);
+        assert_same_bytes(alone, together);
+        index_close(alone);
+        index_close(together);
+        replay_close(replay);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_channel_carries_more_than_its_speed),
@@ -150,6 +173,7 @@ int main(void) {
         cmocka_unit_test(bytes_move_evenly_where_that_fits),
         cmocka_unit_test(a_message_that_overtook_gets_the_link),
         cmocka_unit_test(a_speed_that_the_arrivals_contradict_is_named),
+        cmocka_unit_test(segments_are_paced_alike_by_any_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
