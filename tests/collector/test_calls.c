@@ -120,6 +120,28 @@ static void odd_handles_statuses_and_errors_lose_no_message(void **state) {
                         "0>1:100000 0>1:100000 0>1:100000 0>1:100000 ");
 }
 
+static void the_commonest_calls_keep_their_sites_and_sizes(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        const char *trace = record(families[i], "rare_calls", "common");
+        expect_messages(trace, "0>1:0 1>0:0 0>1:1 0>1:2 0>1:3 0>1:4 0>1:5 0>1:6 0>1:7 0>1:8 0>1:9 "
+                               "0>1:11 1>0:11 0>1:22 1>0:22 0>1:44 1>0:44 0>1:88 1>0:88 "
+                               "0>1:100 1>0:100 0>1:8191 1>0:8191 0>1:8192 1>0:8192 "
+                               "0>1:1048575 1>0:1048575 0>1:1048576 1>0:1048576 ");
+        const char *sends = "send isend wait isend waitall ";
+        const char *receives = "recv wait waitall ";
+        assert_string_equal(
+            shell("grep ,enter, \"$0\" | grep -v → | sort -s -t, -k2,2n |"
+                  "sed -n 's/.*,by_\\([a-z]*\\) at .*/\\1/p' | tr '\\n' ' '",
+                  test_write("dump", SEECUBE("dump", trace).out)),
+            test_format("%s%s%s%s%s%s", sends, sends, sends, receives, receives, receives));
+        /* A posted receive has a line, but no region. */
+        assert_string_equal(
+            shell("grep -m6 ,1,post, \"$0\" | sed 's/.*,//' | uniq", test_path("dump")),
+            shell("sed -n '/^CALLER(by_irecv/=' $0", "tests/collector/programs/rare_calls.c"));
+    }
+}
+
 static void one_sided_transfers_are_messages_the_way_the_data_goes(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(families); i++) {
@@ -175,6 +197,7 @@ int main(void) {
         cmocka_unit_test(each_fortran_binding_is_recorded_once_at_its_own_line),
         cmocka_unit_test(fortran_that_is_loaded_late_is_recorded),
         cmocka_unit_test(odd_handles_statuses_and_errors_lose_no_message),
+        cmocka_unit_test(the_commonest_calls_keep_their_sites_and_sizes),
         cmocka_unit_test(one_sided_transfers_are_messages_the_way_the_data_goes),
         cmocka_unit_test(a_session_with_the_calls_of_mpi_4_is_recorded),
         cmocka_unit_test(file_calls_and_their_waits_are_io),

@@ -19,13 +19,13 @@ typedef struct {
     int64_t time;
     uint64_t rate;  /* nanoseconds a tick, with RATE_BITS after the point */
     uint64_t reach; /* for how many ticks from that moment it holds */
-} Calibration;
+} CounterCalibration;
 
 static int64_t epoch; /* added to the monotonic clock */
 static bool uses_counter;
 
 static _Thread_local struct {
-    Calibration calibration;
+    CounterCalibration calibration;
     int64_t latest;
 } thread_clock;
 
@@ -85,19 +85,19 @@ void timestamp_begin(void) {
     uses_counter = read_counter() != 0 && kernel_uses_counter();
 }
 
-static int64_t time_after(const Calibration *calibration, uint64_t ticks) {
+static int64_t time_after(const CounterCalibration *calibration, uint64_t ticks) {
     return calibration->time + (int64_t)(ticks * calibration->rate >> RATE_BITS);
 }
 
 /* Moves a calibration on to a later moment, with the rate since its last one. */
-static void calibrate(Calibration *calibration, uint64_t ticks, int64_t time) {
+static void calibrate(CounterCalibration *calibration, uint64_t ticks, int64_t time) {
     uint64_t counted = ticks - calibration->ticks, passed = (uint64_t)(time - calibration->time);
     int64_t error = time_after(calibration, counted) - time;
     bool measurable = counted > 0 && passed < NANOS_PER_SECOND;
     uint64_t rate = measurable ? (passed << RATE_BITS) / counted : 0;
     bool holds = rate > 0 && error >= -TOLERANCE_NANOS && error <= TOLERANCE_NANOS;
-    *calibration =
-        (Calibration){ticks, time, rate, holds ? ((uint64_t)PERIOD_NANOS << RATE_BITS) / rate : 0};
+    *calibration = (CounterCalibration){ticks, time, rate,
+                                        holds ? ((uint64_t)PERIOD_NANOS << RATE_BITS) / rate : 0};
 }
 
 /* Reads both at one moment: the quickest of some tries, since one may be interrupted. */
@@ -128,7 +128,7 @@ COLD_CODE static int64_t ask_kernel(void) {
 }
 
 int64_t timestamp_now(void) {
-    const Calibration *calibration = &thread_clock.calibration;
+    const CounterCalibration *calibration = &thread_clock.calibration;
     uint64_t ticks = calibration->reach ? read_counter() - calibration->ticks : 0;
     int64_t time = ticks < calibration->reach ? time_after(calibration, ticks) : ask_kernel();
     thread_clock.latest = time > thread_clock.latest ? time : thread_clock.latest;

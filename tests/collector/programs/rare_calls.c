@@ -227,6 +227,53 @@ static void use_session(void) {
 }
 #endif
 
+/* Each call has a function of its own, to show as its site. The check keeps it from being a jump.
+ */
+#define CALLER(name, call)                                                                         \
+    __attribute__((noipa)) static void name(int size, MPI_Request *request) {                      \
+        (void)size, (void)request;                                                                 \
+        if ((call) != MPI_SUCCESS)                                                                 \
+            abort();                                                                               \
+    }
+
+CALLER(by_send, MPI_Send(out, size, MPI_CHAR, 1, 0, MPI_COMM_WORLD))
+CALLER(by_recv, MPI_Recv(in, size, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE))
+CALLER(by_isend, MPI_Isend(out, size, MPI_CHAR, 1, 0, MPI_COMM_WORLD, request))
+CALLER(by_irecv, MPI_Irecv(in, size, MPI_CHAR, 0, 0, MPI_COMM_WORLD, request))
+CALLER(by_wait, MPI_Wait(request, MPI_STATUS_IGNORE))
+CALLER(by_waitall, MPI_Waitall(1, request, MPI_STATUSES_IGNORE))
+
+/* All but the first of each go straight to the collector. */
+static void repeat_common_calls(void) {
+    MPI_Request request;
+    for (int size = 1; size < 10; size += 3) {
+        (me == 0 ? by_send : by_recv)(size, NULL);
+        (me == 0 ? by_isend : by_irecv)(size + 1, &request);
+        by_wait(0, &request);
+        (me == 0 ? by_isend : by_irecv)(size + 2, &request);
+        by_waitall(0, &request);
+    }
+}
+
+/* Twice there are more requests than the collector keeps in a list, and then none. */
+static void pass_types_and_sizes(void) {
+    enum { KINDS = 10, MEBIBYTE = 1 << 20 };
+    static char buffers[KINDS][MEBIBYTE];
+    const MPI_Datatype types[KINDS] = {MPI_CHAR, MPI_SHORT, MPI_INT,  MPI_DOUBLE, MPI_FLOAT,
+                                       MPI_BYTE, MPI_BYTE,  MPI_BYTE, MPI_BYTE,   MPI_BYTE};
+    const int counts[KINDS] = {11, 11, 11, 11, 25, 0, 8191, 8192, MEBIBYTE - 1, MEBIBYTE};
+    MPI_Request requests[KINDS];
+    for (int sender = 0; sender < 2; sender++) {
+        for (int i = 0; i < KINDS; i++)
+            if (me == sender)
+                MPI_Isend(buffers[i], counts[i], types[i], 1 - me, i, MPI_COMM_WORLD, &requests[i]);
+            else
+                MPI_Irecv(buffers[i], counts[i], types[i], 1 - me, i, MPI_COMM_WORLD, &requests[i]);
+        for (int i = 0; i < KINDS; i++)
+            MPI_Wait(&requests[i * 3 % KINDS], MPI_STATUS_IGNORE);
+    }
+}
+
 int main(int argc, char **argv) {
     const char *how = argv[1];
     program = argv[0];
@@ -245,6 +292,9 @@ int main(int argc, char **argv) {
         truncate_receives();
     } else if (strcmp(how, "one-sided") == 0) {
         transfer_one_sided();
+    } else if (strcmp(how, "common") == 0) {
+        repeat_common_calls();
+        pass_types_and_sizes();
     } else if (strcmp(how, "spawn") == 0) {
         spawn();
     } else if (strchr(how, '/')) {

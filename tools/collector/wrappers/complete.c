@@ -109,10 +109,11 @@ static bool has_statuses(int result) {
 COLD_CODE static int end_failed_wait(Handle handle, const MPI_Request *request,
                                      const MPI_Status *status, int result) {
     TableRow row = {0};
-    if (request && receive_took_message(result))
-        requests_complete(handle, status, &row);
-    else if (request && *request == MPI_REQUEST_NULL)
-        requests_free(handle, NULL, NULL);
+    const MPI_Status *outcome = receive_took_message(result) ? status : NULL;
+    if (request && *request == MPI_REQUEST_NULL)
+        requests_free(handle, outcome, &row);
+    else if (request && outcome)
+        requests_complete(handle, outcome, &row);
     row.bytes = 0;
     return call_end(&row, result);
 }
