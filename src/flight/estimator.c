@@ -83,11 +83,11 @@ static inline Nanos shortest_credible(const TraceInfo *info, const Message *mess
     return GREATER(uncertainty, SHORTEST_INTERVAL);
 }
 
-static inline bool add_to_speed(Estimator *estimator, const Message *message, FlightBounds bounds,
-                                Error *error) {
+static inline bool add_to_speed(Estimator *estimator, const Message *message, Nanos start,
+                                const FlightBounds *bounds, Error *error) {
     const Model *model = estimator->model;
     Nanos shortest = shortest_credible(estimator->info, message);
-    Nanos time = bounds.latest_end - bounds.start;
+    Nanos time = bounds->latest_end - start;
     if (shortest > NANOS_LIMIT || message->bytes == 0 || time == 0)
         return true;
     time -= model->latency != NANOS_NEVER ? model->latency : 0;
@@ -95,38 +95,36 @@ static inline bool add_to_speed(Estimator *estimator, const Message *message, Fl
     bool bypassed = link_is_bypassed(model, estimator->info, message);
     SpeedEstimate *estimate = bypassed ? &estimator->tally.hosts : &estimator->tally.links;
     estimate->largest = GREATER(estimate->largest, message->bytes);
-    if (bounds.awaited || estimator->lacks_waits)
+    if (bounds->awaited || estimator->lacks_waits)
         estimate->largest_awaited = GREATER(estimate->largest_awaited, message->bytes);
     if (bypassed) {
         double speed = (double)message->bytes * NANOS_PER_SECOND / (double)time;
         estimate->least = GREATER(estimate->least, speed);
         return true;
     }
+    Route route = placement_route(&model->placement, message->source, message->destination);
     return !estimator->least ||
-           least_speed_add(
-               estimator->least, message->send,
-               placement_route(&model->placement, message->source, message->destination),
-               (Transmission){bounds.start, bounds.start + time, (double)message->bytes}, error);
+           least_speed_add(estimator->least, message->send, route.from, route.to,
+                           &(Transmission){start, start + time, (double)message->bytes}, error);
 }
 
 bool estimator_add(Estimator *estimator, const Message *message, const MessageRecord *record,
-                   FlightBounds bounds, Error *error) {
+                   const FlightBounds *bounds, Error *error) {
     if (message->source < 0 || message->destination < 0 || message->source == message->destination)
         return true;
     bool is_small = message->bytes <= LARGEST_SMALL_BYTES && trace_info_has_sizes(estimator->info);
-    if (is_small && (record->flags & EVIDENCE_SENDER_BLOCKED) && bounds.start == message->send)
+    if (is_small && (record->flags & EVIDENCE_SENDER_BLOCKED) && bounds->start == message->send)
         note_quickest(&estimator->tally.small_sends, record->sent - message->send);
-    if (bounds.latest_end == NANOS_NEVER)
+    if (bounds->latest_end == NANOS_NEVER)
         return true;
 
     /* Only its size says that it was held, and no estimate should rest on that. */
-    if (bounds.basis == END_INFERRED && !bounds.awaited)
-        bounds.start = message->send;
-    note_quickest(&estimator->tally.messages, bounds.latest_end - bounds.start);
-    if (is_small && bounds.awaited)
-        note_quickest(&estimator->tally.small_awaited, bounds.latest_end - bounds.start);
-    estimator->tally.awaited += bounds.awaited || estimator->lacks_activities;
-    return add_to_speed(estimator, message, bounds, error);
+    Nanos start = bounds->basis == END_INFERRED && !bounds->awaited ? message->send : bounds->start;
+    note_quickest(&estimator->tally.messages, bounds->latest_end - start);
+    if (is_small && bounds->awaited)
+        note_quickest(&estimator->tally.small_awaited, bounds->latest_end - start);
+    estimator->tally.awaited += bounds->awaited || estimator->lacks_activities;
+    return add_to_speed(estimator, message, start, bounds, error);
 }
 
 /* The time of the quickest message, if small ones that were waited for take about that. Else 0. */
@@ -172,6 +170,7 @@ void estimator_settle(Estimator *estimator, Nanos time) {
 
 LinkSpeed estimator_finish(Estimator *estimator) {
     LinkSpeed speed = link_speed_of_model(estimator->model);
+    estimator_settle(estimator, NANOS_NEVER);
     if (estimator->least) {
         double assumed = speed.bandwidth;
         speed.bandwidth = speed_from(estimator, estimator->tally.links, assumed);

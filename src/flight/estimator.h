@@ -45,12 +45,11 @@ bool estimator_begin(Estimator *estimator, const Model *model, const TraceInfo *
 
 /* Messages come in the order of their sends. */
 bool estimator_add(Estimator *estimator, const Message *message, const MessageRecord *record,
-                   FlightBounds bounds, Error *error);
+                   const FlightBounds *bounds, Error *error);
 
 /* Brings the tally up to date, as least_speed_take does. */
 void estimator_settle(Estimator *estimator, Nanos time);
 
-/* Call it once it has been settled up to NANOS_NEVER. */
 LinkSpeed estimator_finish(Estimator *estimator);
 void estimator_free(Estimator *estimator);
 

@@ -169,15 +169,16 @@ static bool append_member(LeastSpeed *self, ChannelId channel, Error *error) {
     return true;
 }
 
-bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission transmission,
-                     Error *error) {
-    double bytes = transmission.bytes, mean = bytes / (double)(transmission.to - transmission.from);
-    for (ChannelId channel; route_next(&route, &channel);) {
+bool least_speed_add(LeastSpeed *least, Nanos send, NodeId from, NodeId to,
+                     const Transmission *transmission, Error *error) {
+    Nanos start = transmission->from, end = transmission->to;
+    double bytes = transmission->bytes, mean = bytes / (double)(end - start);
+    ChannelId channel;
+    for (Route route = route_between(least->network, from, to); route_next(&route, &channel);) {
         /* A channel that is twice as fast has in effect half as much to carry. */
         double weight =
             least->network->capacities ? 1 / network_capacity(least->network, channel) : 1;
         double rate = mean * weight;
-        transmission.bytes = bytes * weight;
         OverlapGroup *group = &least->groups[channel];
         least->speed = GREATER(least->speed, rate);
         if (group->count > 0 && group->until <= send) {
@@ -191,9 +192,9 @@ bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission tr
             if (!append_member(least, channel, error))
                 return false;
         }
-        member_at(least, group->last)->transmission = transmission;
+        member_at(least, group->last)->transmission = (Transmission){start, end, bytes * weight};
         group->rate_sum += rate;
-        group->until = GREATER(group->until, transmission.to);
+        group->until = GREATER(group->until, end);
     }
     return true;
 }

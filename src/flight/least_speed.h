@@ -20,8 +20,8 @@ LeastSpeed *least_speed_new(const Network *network, uint64_t expected, Error *er
 void least_speed_free(LeastSpeed *least);
 
 /* Messages come in the order of `send`, and none starts before that. */
-bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission transmission,
-                     Error *error);
+bool least_speed_add(LeastSpeed *least, Nanos send, NodeId from, NodeId to,
+                     const Transmission *transmission, Error *error);
 
 /* The speed that the messages since the last call need, in bytes a second at capacity 1; 0 if none
  * crossed a channel. Later messages are sent after `time`, and those that may overlap them count in

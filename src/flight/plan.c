@@ -114,9 +114,9 @@ bool plan_estimate(const PlanPass *pass, Estimator *estimator, uint64_t first, u
         const Message *message = message_reader_get(pass->messages, id_at(pass, i), error);
         if (!message || !report(pass, "Estimating the link speed", i, error))
             return false;
+        FlightBounds bounds = bounds_of(pass, message);
         if (!is_pending(pass, message) &&
-            !estimator_add(estimator, message, record_of(pass, message), bounds_of(pass, message),
-                           error))
+            !estimator_add(estimator, message, record_of(pass, message), &bounds, error))
             return false;
     }
     return true;
@@ -302,7 +302,6 @@ static bool plan_snapshot(PlanPass *pass, Error *error) {
                              error) ||
             !plan_estimate(pass, &self->estimator, 0, pass->count, error))
             return false;
-        estimator_settle(&self->estimator, NANOS_NEVER);
         self->basis.speed = estimator_finish(&self->estimator);
     }
     if (!pass->records)

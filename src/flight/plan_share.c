@@ -95,9 +95,13 @@ static bool estimate_speed(SharePlan *self, Error *error) {
     else
         ok = ok && estimate_share(self, (Parcel){0}, NULL, error);
     scratch_free(&guess);
-    if (!ok || !group_reduce(share->group, &planner->estimator.tally, 1, sizeof(SpeedTally),
-                             speed_tally_add, error))
+
+    /* What is still open here has been counted in the next share. */
+    SpeedTally tally = planner->estimator.tally;
+    if (!ok || !group_reduce(share->group, &tally, 1, sizeof tally, speed_tally_add, error) ||
+        !renew_estimator(self, 0, error))
         return false;
+    planner->estimator.tally = tally;
     planner->basis.speed = estimator_finish(&planner->estimator);
     return true;
 }

@@ -119,10 +119,13 @@ static inline bool route_next(Route *route, ChannelId *channel) {
             route->at += route->straight.stride;
             return true;
         }
-        Route copy = *route; /* so that the caller's can stay in registers */
+        /* It is copied a field at a time, so that the caller's can stay in registers. */
+        Route copy = {route->network, {route->from, route->to}, route->at, route->stop};
         *channel = route_step(&copy);
         route->at = copy.at;
-        route->straight = copy.straight;
+        route->straight.hops = copy.straight.hops;
+        route->straight.port = copy.straight.port;
+        route->straight.stride = copy.straight.stride;
         return *channel != CHANNEL_NONE;
     }
     uint32_t dimension = (uint32_t)__builtin_ctz(route->at ^ route->to);

@@ -31,8 +31,9 @@ static bool estimate_speed(RecordedRun *run, Protocol protocol, Error *error) {
     for (MessageId id = 0; ok && id < info->message_count; id++) {
         const Message *message = read_message(run, id, "Estimating the link speed", error);
         const MessageRecord *record = recorded_run_record(run, id);
-        ok = message && estimator_add(&estimator, message, record,
-                                      flight_bounds(message, record, protocol), error);
+        FlightBounds bounds =
+            message ? flight_bounds(message, record, protocol) : (FlightBounds){0};
+        ok = message && estimator_add(&estimator, message, record, &bounds, error);
     }
     if (ok) {
         estimator_settle(&estimator, NANOS_NEVER);

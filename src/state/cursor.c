@@ -90,6 +90,13 @@ Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
     return APPLIED;
 }
 
+VertexId cursor_next_vertex(const Cursor *cursor, const ActiveMessage *flight) {
+    Route route = cursor_route_left(cursor, flight);
+    ChannelId channel;
+    route_next(&route, &channel);
+    return route.at;
+}
+
 /* Adds a flight's share to the backlogs of the channels that it is on, or takes it away. */
 static inline void shift_backlogs(Cursor *cursor, const ActiveMessage *flight, bool adds) {
     if (!cursor->backlogs)
@@ -341,9 +348,12 @@ static Applied send_message(Cursor *cursor, const Change *change, Error *error) 
     const Departure *departure = &change->departure;
     Route route = cursor_route(cursor, departure);
     ActiveMessage *flight = &cursor->flights[change->subject];
-    *flight =
-        (ActiveMessage){*departure, change->time, cursor->flights_started++, route.from, route.to,
-                        route.at,   PHASE_HELD};
+    flight->departure = *departure;
+    flight->send = change->time;
+    flight->sequence = cursor->flights_started++;
+    flight->at = flight->from = route.from;
+    flight->to = route.to;
+    flight->phase = PHASE_HELD;
     volume_add_message(&use_node(cursor, departure->source)->sent, departure->bytes);
     if (cursor->queues || departure->modelled)
         volume_add_message(&use_node(cursor, departure->destination)->addressed, departure->bytes);

@@ -132,21 +132,18 @@ static inline Route cursor_route(const Cursor *cursor, const Departure *departur
 
 /* The rest of a flight's route, from the first channel that it is on. */
 static inline Route cursor_route_left(const Cursor *cursor, const ActiveMessage *flight) {
-    Route route = route_between(cursor->model->placement.network, flight->from, flight->to);
-    route.at = flight->at;
-    return route;
+    return (Route){
+        cursor->model->placement.network, {flight->from, flight->to}, flight->at, flight->to};
 }
+
+/* Where the first channel of that route ends. */
+VertexId cursor_next_vertex(const Cursor *cursor, const ActiveMessage *flight);
 
 /* The channels that a flight is on now: its whole route or, with store and forward, one of them. */
 static inline Route cursor_occupied(const Cursor *cursor, const ActiveMessage *flight) {
-    Route route = cursor_route_left(cursor, flight);
-    if (cursor->model->machine->store_and_forward) {
-        Route hop = route;
-        ChannelId channel;
-        route_next(&hop, &channel);
-        route.stop = hop.at;
-    }
-    return route;
+    VertexId stop =
+        cursor->model->machine->store_and_forward ? cursor_next_vertex(cursor, flight) : flight->to;
+    return (Route){cursor->model->placement.network, {flight->from, flight->to}, flight->at, stop};
 }
 
 static inline Nanos cursor_node_time(const Cursor *cursor, Nanos time) {

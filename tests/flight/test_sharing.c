@@ -203,10 +203,11 @@ static void the_least_speed_is_that_of_the_densest_interval(void **state) {
             Flow *flow = &flows[i];
             *flow = random_flow(network, &random, i, send + (Nanos)random_below(&random, 90000));
             flow->deadline = flow->start + (Nanos)(flow->bytes << random_below(&random, 4));
-            assert_ok(least_speed_add(
-                          least, send, route_between(network, flow->from, flow->to),
-                          (Transmission){flow->start, flow->deadline, (double)flow->bytes}, &error),
-                      error);
+            assert_ok(
+                least_speed_add(least, send, flow->from, flow->to,
+                                &(Transmission){flow->start, flow->deadline, (double)flow->bytes},
+                                &error),
+                error);
         }
         double expected = densest_interval(network, flows, FLOWS);
         assert_true(fabs(least_speed_take(least, NANOS_NEVER) / expected - 1) < 1e-8);
@@ -222,9 +223,9 @@ static void a_flood_larger_than_a_group_counts_whole(void **state) {
     LeastSpeed *least = least_speed_new(network, 5000, &error);
     assert_ok(least, error);
     for (int i = 0; i < 5000; i++)
-        assert_ok(least_speed_add(least, 0, route_between(network, 0, 1),
-                                  (Transmission){0, NANOS_PER_SECOND, 1000}, &error),
-                  error);
+        assert_ok(
+            least_speed_add(least, 0, 0, 1, &(Transmission){0, NANOS_PER_SECOND, 1000}, &error),
+            error);
     assert_int_equal(llround(least_speed_take(least, NANOS_NEVER)), 5000000);
     least_speed_free(least);
 }
