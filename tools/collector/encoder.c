@@ -142,7 +142,7 @@ void encoder_add(const JournalEntry *entry) {
                         : 0;
     set_thread(entry->thread);
     if (LIKELY(kind && kind <= ROW_DONE && kind != ROW_SENT) ||
-        entry->boundary == BOUNDARY_COLLECTIVE)
+        (row && entry->boundary == BOUNDARY_COLLECTIVE))
         set_comm(row->comm);
     if (UNLIKELY(kind >= ROW_STATE) && row->name)
         add_text(row->name, strlen(row->name));

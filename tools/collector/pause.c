@@ -182,6 +182,7 @@ static bool hides_row(const JournalEntry *entry) {
 }
 
 void pause_filter(JournalEntry *entry) {
+    uint32_t comm = entry->row->comm;
     if (entry->row->event && hides_row(entry))
         entry->row = NULL;
     if (entry->boundary == BOUNDARY_LEAVE) {
@@ -189,7 +190,7 @@ void pause_filter(JournalEntry *entry) {
         in_hidden_call = false;
     } else if (entry->boundary && state.paused) {
         if (entry->boundary == BOUNDARY_COLLECTIVE)
-            skip(SKIPPED_COLLECTIVES, entry->row->comm, 0);
+            skip(SKIPPED_COLLECTIVES, comm, 0);
         entry->boundary = BOUNDARY_NONE;
         in_hidden_call = true;
     }

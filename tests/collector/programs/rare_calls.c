@@ -230,7 +230,7 @@ static void use_session(void) {
 /* Each call has a function of its own, to show as its site. The check keeps it from being a jump.
  */
 #define CALLER(name, call)                                                                         \
-    __attribute__((noipa)) static void name(int size, MPI_Request *request) {                      \
+    __attribute__((noinline)) static void name(int size, MPI_Request *request) {                   \
         (void)size, (void)request;                                                                 \
         if ((call) != MPI_SUCCESS)                                                                 \
             abort();                                                                               \

@@ -19,8 +19,8 @@ static int end_blocking(const TableRow *send, int result) {
 }
 
 /* Each of MPI's four modes has a blocking, a non-blocking and a persistent call. */
-#define WRAP_MODE(blocking, started, ending, Count, HEAT)                                          \
-    HEAT int MPI_##blocking##ending(const void *buffer, Count count, MPI_Datatype type, int to,    \
+#define WRAP_MODE(blocking, started, ending, Count, hint)                                          \
+    int hint MPI_##blocking##ending(const void *buffer, Count count, MPI_Datatype type, int to,    \
                                     int tag, MPI_Comm comm) {                                      \
         NOTE_CALL_SITE();                                                                          \
         TableRow send = {.request = requests_next_number()};                                       \
@@ -28,7 +28,7 @@ static int end_blocking(const TableRow *send, int result) {
         call_begin("MPI_" #blocking #ending, BOUNDARY_SEND, NO_PEER, &send);                       \
         return end_blocking(&send, PMPI_##blocking##ending(buffer, count, type, to, tag, comm));   \
     }                                                                                              \
-    HEAT int MPI_##started##ending(const void *buffer, Count count, MPI_Datatype type, int to,     \
+    int hint MPI_##started##ending(const void *buffer, Count count, MPI_Datatype type, int to,     \
                                    int tag, MPI_Comm comm, MPI_Request *request) {                 \
         NOTE_CALL_SITE();                                                                          \
         TrackedRequest send = {0};                                                                 \
