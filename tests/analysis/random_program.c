@@ -320,29 +320,39 @@ static void end_blocked(RandomProgram *self) {
         row(self, rank, "state,%s", states[draw(self, COUNT_OF(states))]);
 }
 
-void random_program_write(const char *path, uint64_t seed, uint64_t events) {
-    static void (*const steps[])(RandomProgram *) = {
+ProgramStyle random_program_style(uint64_t seed) {
+    static const unsigned eighths[] = {7, 7, 5, 5,
+                                       2, 3, 2, 6}; /* the chance of each TRACER_ flag */
+    Random random = {map_mix(seed + 2)};
+    ProgramStyle style = {1U << random_below(&random, STEP_COLLECTIVE + 1)};
+    for (unsigned step = 0; step < STEP_KIND_COUNT; step++)
+        style.steps |= random_below(&random, 3) == 0 ? 1U << step : 0;
+    for (unsigned flag = 0; flag < COUNT_OF(eighths); flag++)
+        style.tracer |= random_below(&random, 8) < eighths[flag] ? 1U << flag : 0;
+    return style;
+}
+
+void random_program_write(const char *path, ProgramStyle style, uint64_t seed, uint64_t events) {
+    static void (*const steps[STEP_KIND_COUNT])(RandomProgram *) = {
         blocking_step, sendrecv_step, nonblocking_step,           collective_step,
         probe_step,    poll_step,     late_message_step,          long_wait_step,
         window_step,   nonsense_step, nonblocking_collective_step};
     RandomProgram program = {fopen(path, "w"), {map_mix(seed + 1)}, .request = 1}, *self = &program;
     self->ranks = 2 + (int)draw(self, MOST_RANKS - 1);
     self->tick = draw(self, 2) ? 20000 : 3000;
-    self->has_states = draw(self, 8);
-    self->has_regions = draw(self, 8);
-    self->names_posts = draw(self, 3);
-    self->has_completions = draw(self, 3);
-    self->has_arrivals = draw(self, 5) == 0;
-    self->is_causal = draw(self, 3);
-    self->has_null_peers = draw(self, 4) == 0;
-    self->names_collective_requests = self->has_completions && draw(self, 4);
-    uint64_t kinds = random_next(&self->random);
-    kinds = (kinds & (draw(self, 3) ? random_next(&self->random) : kinds)) | 1U << draw(self, 4);
+    self->has_states = style.tracer & TRACER_STATES;
+    self->has_regions = style.tracer & TRACER_REGIONS;
+    self->names_posts = style.tracer & TRACER_POSTS;
+    self->has_completions = style.tracer & TRACER_COMPLETIONS;
+    self->has_arrivals = style.tracer & TRACER_ARRIVALS;
+    self->is_causal = !(style.tracer & TRACER_BAD_CLOCKS);
+    self->has_null_peers = style.tracer & TRACER_NULL_PEERS;
+    self->names_collective_requests = style.tracer & TRACER_COLLECTIVE_REQUESTS;
     fputs("# comm 1: 0 1\ntime_ns,node,event,name,peer,request,op,comm,bytes,tag,file,line\n",
           self->file);
     while (self->events < events) {
         uint64_t kind = draw(self, COUNT_OF(steps));
-        if (!(kinds >> kind & 1))
+        if (!(style.steps >> kind & 1))
             continue;
         for (int rank = 0; rank < self->ranks; rank++)
             if (draw(self, 4))

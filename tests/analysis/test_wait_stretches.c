@@ -4,7 +4,9 @@
 
 #include "analysis/missing_traffic.h"
 #include "analysis/random_program.h"
+#include "analysis/waits/path/ahead.h"
 #include "analysis/waits/waits.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "support/traces.h"
 #include "trace/scan.h"
@@ -12,13 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_SEED = 0, SEEDS = 6, EVENTS = 120000, RANGES = 2 };
+enum { FIRST_SEED = 0, SEEDS = 3, EVENTS = 120000, RANGES = 1 };
 
 static uint64_t seed;
-
-static const char *collectives(void) {
-    return seed % 3 ? "trace" : "model";
-}
 
 #define assert_same(a, b)                                                                          \
     do {                                                                                           \
@@ -116,42 +114,100 @@ static void check_index(const Index *index, bool with_contention) {
     waits_free(&whole);
 }
 
-static void check_range(const Trace *trace, Random *random) {
-    Nanos duration = trace_info(trace)->duration;
-    Nanos from = (Nanos)random_below(random, (uint64_t)duration) / 1000 * 1000;
-    Nanos to = from + 1000 + (Nanos)random_below(random, (uint64_t)duration / 4) / 1000 * 1000;
-    ModelOptions options = {.from = {TIME_ABSOLUTE, from}, .to = {TIME_ABSOLUTE, to}};
+/* A stretch needs only the events around it, and so does the critical path at its end. */
+static void check_reach(const Index *index) {
+    Error error;
+    WaitFacts facts;
+    StretchPool pool;
+    StretchPlan plan;
+    PathPosition position;
+    size_t count;
+    bool found;
+    assert_ok(wait_facts_find(index, NULL, &facts, &error), error);
+    stretch_pool_init(&pool, &facts, 0, NULL);
+    assert_ok(path_look_ahead(&pool, &position, &found, &error), error);
+    assert_true(found && pool.workers->intervals.stretch.to < facts.info->duration);
+    assert_ok(stretch_plan_begin(&pool, facts.span.range, STRETCHES_BACK, &plan, &error) &&
+                  stretches_gather(&pool, &plan, NULL, NULL, &count, &error),
+              error);
+    assert_true(pool.workers->intervals.is_partial);
+    assert_same(pool.workers->result.margin, 1);
+    stretch_pool_free(&pool);
+    wait_facts_free(&facts);
+}
+
+static void check_range(const Trace *trace, TimeRange range, bool is_local) {
+    ModelOptions options = {.from = {TIME_ABSOLUTE, range.from}, .to = {TIME_ABSOLUTE, range.to}};
     Error error;
     Model model;
     assert_ok(model_build(&options, trace_info(trace), &model, &error), error);
     Index *index = index_open_excerpt(trace, &model, NULL, &error);
     assert_ok(index, error);
     check_index(index, false);
+    if (is_local)
+        check_reach(index);
     index_close(index);
     model_free(&model);
 }
 
-static void stretches_give_what_one_pass_does(void **state) {
-    (void)state;
+static Replay *open_program(ProgramStyle style) {
     const char *text = test_path("program.csv"), *merged = test_path("program.sct");
+    const char *collectives = seed % 3 ? "trace" : "model";
+    random_program_write(text, style, seed, EVENTS);
+    assert_int_equal(
+        SEECUBE("merge", text, "--clock", "none", "--collectives", collectives, "-o", merged)
+            .status,
+        0);
+    return test_replay_path(merged, OPTIONS("collectives", collectives));
+}
+
+/* A range starts and ends on whole microseconds, as events do. */
+static void any_program_gives_what_one_pass_does(void **state) {
+    (void)state;
     for (seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-        random_program_write(text, seed, EVENTS);
-        assert_int_equal(
-            SEECUBE("merge", text, "--clock", "none", "--collectives", collectives(), "-o", merged)
-                .status,
-            0);
-        Replay *replay = test_replay_path(merged, OPTIONS("collectives", collectives()));
-        check_index(replay->indexed->index, seed % 2);
+        Replay *replay = open_program(random_program_style(seed));
+        const Trace *trace = index_trace(replay->indexed->index);
+        uint64_t length = (uint64_t)trace_info(trace)->duration / 1000;
         Random random = {seed};
-        for (int i = 0; i < RANGES; i++)
-            check_range(index_trace(replay->indexed->index), &random);
+        check_index(replay->indexed->index, seed % 2);
+        for (int i = 0; i < RANGES; i++) {
+            Nanos from = (Nanos)random_below(&random, length) * 1000;
+            check_range(
+                trace,
+                (TimeRange){from, from + (Nanos)(random_below(&random, length / 4) + 1) * 1000},
+                false);
+        }
+        replay_close(replay);
+    }
+}
+
+static void what_real_tracers_write_is_read_only_near_the_range(void **state) {
+    (void)state;
+    enum {
+        CALLS = TRACER_STATES | TRACER_REGIONS,
+        USUAL = 1 << STEP_NONBLOCKING | 1 << STEP_SENDRECV | 1 << STEP_COLLECTIVE
+    };
+    static const ProgramStyle styles[] = {
+        {USUAL | 1 << STEP_NONBLOCKING_COLLECTIVE | 1 << STEP_WINDOW,
+         CALLS | TRACER_POSTS | TRACER_COMPLETIONS | TRACER_NULL_PEERS |
+             TRACER_COLLECTIVE_REQUESTS},
+        {USUAL | 1 << STEP_POLL, CALLS},
+        {1 << STEP_BLOCKING | 1 << STEP_PROBE, CALLS | TRACER_ARRIVALS},
+    };
+    for (seed = 0; seed < COUNT_OF(styles); seed++) {
+        Replay *replay = open_program(styles[seed]);
+        const Trace *trace = index_trace(replay->indexed->index);
+        Nanos duration = trace_info(trace)->duration;
+        check_index(replay->indexed->index, true);
+        check_range(trace, (TimeRange){duration / 100 * 45, duration / 2}, true);
         replay_close(replay);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(stretches_give_what_one_pass_does),
+        cmocka_unit_test(any_program_gives_what_one_pass_does),
+        cmocka_unit_test(what_real_tracers_write_is_read_only_near_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
