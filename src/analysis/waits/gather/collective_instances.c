@@ -197,7 +197,8 @@ static bool join_assumed_instances(WaitIntervals *intervals, size_t count, Error
  * is explained by any of them whose last member came meanwhile, since the order may be another. */
 static void infer_wait(const WaitIntervals *intervals, WaitInterval *interval, RankWaits *note) {
     const CollectiveStart *start = start_at(intervals, note->last_start);
-    if (interval->endless && start && !last_needed(intervals, start->instance, interval).known)
+    if (interval->endless && start && start->instance &&
+        !last_needed(intervals, start->instance, interval).known)
         interval->instance = start->instance;
     if (note->open_starts == 0 || wait_interval_has_ending(interval) || interval->in_doubt ||
         !call_completes_requests((CallKind)interval->call))
@@ -217,7 +218,8 @@ bool instances_know_last_start(const WaitIntervals *intervals, const WaitInterva
     while (start && start->time > interval->from)
         start = start_at(intervals, start->previous);
     return !intervals->facts->has_nonblocking ||
-           (start && !wait_intervals_instance(intervals, start->instance)->is_partial);
+           (start && start->instance &&
+            !wait_intervals_instance(intervals, start->instance)->is_partial);
 }
 
 bool instances_infer_waits(WaitIntervals *intervals, Error *error) {

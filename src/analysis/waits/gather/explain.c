@@ -1,5 +1,4 @@
-/* Decides who held up each wait interval, and until when. */
-#include "analysis/waits/gather/gatherer.h"
+#include "analysis/waits/gather/explain.h"
 
 #include "analysis/waits/gather/collective_instances.h"
 #include "base/minmax.h"

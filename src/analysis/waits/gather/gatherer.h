@@ -1,4 +1,6 @@
-/* What the files that gather wait intervals share. Private to this folder. */
+/* The state of a pass that gathers wait intervals. Before an event acts on the intervals, this
+ * notes what it tells of its message and its post, and which ranks are unsure. Private to this
+ * folder. */
 #ifndef SEECUBE_ANALYSIS_WAITS_GATHER_GATHERER_H
 #define SEECUBE_ANALYSIS_WAITS_GATHER_GATHERER_H
 
@@ -17,16 +19,9 @@ typedef struct {
     uint32_t *post_counts; /* for reading those; the caller frees it */
 } IntervalGatherer;
 
-/* gather.c: once the walk is at the window's start. */
+/* Call it once the walk is at the window's start. */
 void gatherer_begin(IntervalGatherer *self);
 
-/* gather.c: the walk's `visit`, whose context is the gatherer. */
-bool gatherer_visit(void *context, const Event *event, Error *error);
-
-/* gather.c: after the last event of the trace. */
-bool gatherer_end_trace(IntervalGatherer *self, Error *error);
-
-/* explain.c: decides each interval's parts and cause, which may depend on events after its end. */
-bool wait_intervals_explain(WaitIntervals *intervals, const Progress *progress, Error *error);
+bool gatherer_note_event(IntervalGatherer *self, const Event *event, Error *error);
 
 #endif

@@ -1,7 +1,8 @@
 #include "analysis/waits/gather/window.h"
 
 #include "analysis/waits/gather/collective_instances.h"
-#include "analysis/waits/gather/gatherer.h"
+#include "analysis/waits/gather/explain.h"
+#include "analysis/waits/gather/gather.h"
 #include "analysis/waits/wait_trees.h"
 
 #include <stdlib.h>

@@ -112,7 +112,7 @@ bool path_time_finish(PathTime *sums, Error *error) {
 }
 
 bool path_time_join(const PathTime *sums, PathPiece *open, Error *error) {
-    if (open->time.to > open->time.from) {
+    if (open->time.to > open->time.from && sums->left > 0) {
         open->time.from = GREATER(sums->segments[sums->left - 1].time.from, sums->summed);
         if (open->time.from == sums->cut)
             return true;
