@@ -166,9 +166,8 @@ static bool add_to_batch(PacingPass *pass, const Message *message, TimedTransfer
 
 static bool add_to_speed(PacingPass *pass, const Message *message, TimedTransfer whole,
                          Error *error) {
-    Route route = route_between(pass->input->model->placement.network, whole.from, whole.to);
-    return least_speed_add(pass->least, message->send, route,
-                           (Transmission){whole.start, whole.end, (double)whole.bytes}, error);
+    return least_speed_add(pass->least, message->send, whole.from, whole.to,
+                           &(Transmission){whole.start, whole.end, (double)whole.bytes}, error);
 }
 
 static bool report(const PacingPass *pass, MessageId id, Error *error) {
