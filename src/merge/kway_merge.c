@@ -107,7 +107,7 @@ static bool plan_slices(KwayMerge *merge, Error *error) {
     merge->slices_per_part = GREATER(LEAST_PART / slice, 1);
     merge->part_count = (merge->slice_count - 1) / merge->slices_per_part + 1;
     merge->usual_run = (uint32_t)CLAMPED(slice / GREATER(all.streams, 1), 1, MOST_FETCHED);
-    merge->round_parts = group->size == 1 ? merge->part_count : 2 * all.workers;
+    merge->round_parts = group->size == 1 ? merge->part_count : 2 * all.workers - 1;
     return take_samples(merge, samples, stride, error) &&
            group_publish(group, &merge->samples, error);
 }
@@ -220,6 +220,8 @@ static bool take_items(const KwayMerge *merge, SliceReader *reader, Scratch *out
         uint32_t end = at + (uint32_t)LESSER(limit.end - at, room - taken);
         while (at < end && items[at].key <= limit.latest)
             buffer[taken++] = items[at++];
+        scratch_release_passed(source->store, reader->cursors[stream] * sizeof *items,
+                               at * sizeof *items);
         reader->cursors[stream] = at;
         if (taken < room) {
             stream++;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* About how many messages the busiest process sends or receives in one round of an exchange. */
+/* About how many messages the busiest process sends or receives in a full round of an exchange. */
 enum { ROUND_MESSAGES = 1 << 16 };
 
 /* `received` has, from each process, its counts for the own streams. */
@@ -46,10 +46,13 @@ bool matches_reserve(Matches *matches, const PassRunner *runner, const uint32_t 
          place_matches(matches, runner, counts, mailbox.in, error);
     mailbox_free(&mailbox);
     size_t room = (size_t)matches->count + 1;
+    matches->store.heap_limit = matches->header_store.heap_limit = matches->time_store.heap_limit =
+        runner_scaled(runner, SCRATCH_HEAP_LIMIT);
     ok = ok && group_sum(group, &matches->total, 1, error) &&
          scratch_prepare(&matches->store, room * sizeof(MessageMatch), error) &&
          scratch_prepare(&matches->header_store, room * sizeof(SendHeader), error) &&
          scratch_prepare(&matches->time_store, room * sizeof(Nanos), error);
+    runner_advise(runner, true);
     matches->items = matches->store.bytes;
     matches->headers = matches->header_store.bytes;
     matches->send_times = matches->time_store.bytes;
@@ -121,7 +124,7 @@ static bool exchange_round(MatchExchange *self, uint64_t rounds_left, Error *err
         for (size_t at = 0; at < mailbox->in[other].size; at += cargo->item_size)
             cargo->unpack(cargo->context, next_match(self, &self->unpacked[other], other),
                           (const char *)mailbox->in[other].bytes + at);
-    runner_release(self->runner, 4 * ROUND_MESSAGES);
+    runner_release(self->runner, 4 * (uint32_t)runner_scaled(self->runner, ROUND_MESSAGES));
     return true;
 }
 
@@ -143,10 +146,10 @@ bool matches_exchange(const Matches *matches, PassRunner *runner, MatchDirection
     bool forward = direction == TO_DESTINATIONS;
     MatchExchange self = {matches, runner, cargo, forward ? outgoing : incoming,
                           forward ? incoming : outgoing};
-    bool ok =
-        mailbox_init(&self.mailbox, group, error) && group_greatest(group, &crossing, 1, error);
-    uint64_t rounds = ((uint64_t)crossing + ROUND_MESSAGES - 1) / ROUND_MESSAGES;
-    for (uint64_t round = 0; ok && round < rounds; round++)
+    int64_t round_size = (int64_t)runner_scaled(runner, ROUND_MESSAGES);
+    int64_t needed = (crossing + round_size - 1) / round_size;
+    bool ok = mailbox_init(&self.mailbox, group, error) && group_greatest(group, &needed, 1, error);
+    for (uint64_t round = 0, rounds = (uint64_t)needed; ok && round < rounds; round++)
         ok = exchange_round(&self, rounds - round, error) &&
              progress_step(runner->progress, "Exchanging", round, rounds, error);
     mailbox_free(&self.mailbox);

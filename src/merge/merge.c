@@ -67,6 +67,8 @@ static bool build_streams(Merger *self, Error *error) {
         return false;
     /* The system can use these pages again, which costs less than finding fresh ones. */
     raw_records_free(&self->raw);
+    runner_release_all(runner);
+    streams->link_store.heap_limit = runner_scaled(runner, SCRATCH_HEAP_LIMIT);
     return broadcasts_expand(runner, &self->counts, streams, error) &&
            streams_make_links(streams, error) &&
            order_streams(runner, &self->info, self->input->keep_clocks, streams, &self->anomalies,

@@ -40,11 +40,27 @@ bool runner_each_stream(const PassRunner *runner, StreamVisitor visit, void *con
 void runner_watch(PassRunner *runner, const Scratch *store);
 void runner_forget(PassRunner *runner, const Scratch *store);
 
+/* Calls scratch_advise for those stores. Passes across the streams keep a unit of each stream and
+ * of each pair of streams resident, so units are kept small, except where a pass walks backwards.
+ */
+void runner_advise(const PassRunner *runner, bool small_units);
+
+/* Between passes: drops the pages of those stores, and the heap that has been freed. */
+void runner_release_all(const PassRunner *runner);
+
+/* The size for a buffer or an interval. It is `full` in a process that works alone or has much
+ * work, and otherwise falls with the process's share, to an eighth. */
+size_t runner_scaled(const PassRunner *runner, size_t full);
+
 /* These count records that a pass has visited, and now and then release pages. The first is for a
  * pass along each stream. The second is for a pass across the streams in time order, which uses
  * pages all over the message stores, and so keeps those unless they are large. */
 void runner_release(PassRunner *runner, uint32_t records);
 void runner_release_across(PassRunner *runner, uint32_t records);
+
+/* The same for a pass across the streams that calls scratch_release_passed for the records and the
+ * envelopes. That leaves little to release, so it is done less often. */
+void runner_release_rest(PassRunner *runner, uint32_t records);
 
 /* For every turn of a long loop: reports progress now and then, and is false if cancelled. */
 static inline bool runner_tick(const PassRunner *runner, const char *stage, uint32_t done,

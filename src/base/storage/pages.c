@@ -2,6 +2,7 @@
 
 #include "base/storage/pages.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 enum { HUGE_PAGE = 2 << 20, ITEMS_A_USE = 32 };
@@ -19,4 +20,10 @@ void *pages_new(size_t count, size_t item_size, uint64_t uses, Error *error) {
 
 void pages_release(const void *map, size_t size) {
     madvise((void *)map, size, MADV_DONTNEED);
+}
+
+void pages_trim_heap(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

@@ -8,8 +8,11 @@
  * rest costs nothing. Where it is many, huge pages spare most page faults and TLB misses. */
 void *pages_new(size_t count, size_t item_size, uint64_t uses, Error *error);
 
-/* Drops the pages of a whole shared map of a file from memory. They are read again when needed. */
+/* Drops the pages of a shared map of a file from memory. They are read again when needed. */
 void pages_release(const void *map, size_t size);
+
+/* Gives freed heap back to the system, so that it is no longer resident. */
+void pages_trim_heap(void);
 
 /* Prefetches an item, which may lie across two cache lines. */
 #define PREFETCH_ITEM(item)                                                                        \

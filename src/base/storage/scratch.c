@@ -18,9 +18,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The page cache keeps what is written at once as one unit, which becomes resident as a whole. */
-enum { WRITE_SIZE = 64 << 10 };
-
 /* A file grows by a small share of its size, as all that it reserves is taken from the disk. Each
  * step also drops its pages from memory. */
 enum { GROWTH_PART = 32, LEAST_GROWTH = 2 << 20, MOST_GROWTH = 64 << 20 };
@@ -48,7 +45,7 @@ int scratch_open_file(Error *error) {
 static bool write_file(int descriptor, size_t offset, const char *bytes, size_t size,
                        Error *error) {
     for (size_t done = 0, piece; done < size; done += piece) {
-        piece = LESSER(size - done, WRITE_SIZE - (offset + done) % WRITE_SIZE);
+        piece = LESSER(size - done, SCRATCH_UNIT - (offset + done) % SCRATCH_UNIT);
         if (!output_write_at(descriptor, scratch_folder(), bytes + done, piece, offset + done,
                              error))
             return false;
@@ -143,10 +140,10 @@ bool scratch_prepare(Scratch *scratch, size_t size, Error *error) {
         return false;
     if (!scratch->mapped)
         return true;
-    char *zeros = memory_new(WRITE_SIZE, 1, error);
+    char *zeros = memory_new(SCRATCH_UNIT, 1, error);
     bool ok = zeros != NULL;
-    for (size_t done = 0; done < size && ok; done += WRITE_SIZE)
-        ok = write_file(scratch->descriptor, done, zeros, LESSER(size - done, WRITE_SIZE), error);
+    for (size_t done = 0; done < size && ok; done += SCRATCH_UNIT)
+        ok = write_file(scratch->descriptor, done, zeros, LESSER(size - done, SCRATCH_UNIT), error);
     free(zeros);
     return ok;
 }
@@ -213,6 +210,22 @@ bool scratch_append(Scratch *scratch, const void *bytes, size_t size, Error *err
 void scratch_release(const Scratch *scratch) {
     if (scratch->mapped)
         pages_release(scratch->bytes, scratch->capacity);
+}
+
+void scratch_release_before(const Scratch *scratch, size_t offset) {
+    if (scratch->mapped && offset >= SCRATCH_UNIT)
+        pages_release((char *)scratch->bytes + (offset / SCRATCH_UNIT - 1) * SCRATCH_UNIT,
+                      SCRATCH_UNIT);
+}
+
+/* Given both hints, Linux reads ahead at a fault but not in the background, where the units grow.
+ */
+void scratch_advise(const Scratch *scratch, bool small_units) {
+    if (!scratch->mapped)
+        return;
+    posix_madvise(scratch->bytes, scratch->capacity,
+                  small_units ? POSIX_MADV_SEQUENTIAL : POSIX_MADV_NORMAL);
+    posix_fadvise(scratch->descriptor, 0, 0, small_units ? POSIX_FADV_RANDOM : POSIX_FADV_NORMAL);
 }
 
 static void *close_file(void *descriptor) {

@@ -10,6 +10,10 @@
 
 enum { SCRATCH_HEAP_LIMIT = 32 << 20 };
 
+/* The bytes of a file that become resident together. Linux maps so many around a fault, and keeps
+ * what is written at once as one unit. */
+enum { SCRATCH_UNIT = 64 << 10 };
+
 /* Zeroed, it is empty and ready. */
 typedef struct {
     void *bytes;       /* moves when the capacity grows */
@@ -52,6 +56,24 @@ bool scratch_expect(Scratch *scratch, size_t size, Error *error);
 /* Drops the file's pages from memory. Nothing is lost and no address changes, so
  * other threads may go on using it. */
 void scratch_release(const Scratch *scratch);
+
+/* The same for the unit before the one that holds this byte. */
+void scratch_release_before(const Scratch *scratch, size_t offset);
+
+/* For one of many walks forward through a scratch, which has just gone from one byte to another.
+ * Drops each unit once the walk is well past it, so that slower threads have left it too. Releasing
+ * all would make every walk fault again. */
+static inline void scratch_release_passed(const Scratch *scratch, size_t from, size_t to) {
+    enum { MARGIN = SCRATCH_UNIT / 8 };
+    for (from += (MARGIN - from) % SCRATCH_UNIT; from < to; from += SCRATCH_UNIT)
+        scratch_release_before(scratch, from);
+}
+
+/* Sets how pages that have left the system's cache are read back. By default they come in units
+ * that grow to the disk's read-ahead, and each becomes resident as a whole. With `small_units` they
+ * come as single pages, and only those ahead are read early, so a walk backwards is slow. It holds
+ * until the capacity grows. */
+void scratch_advise(const Scratch *scratch, bool small_units);
 
 /* Leaves it empty and ready. */
 void scratch_free(Scratch *scratch);

@@ -158,12 +158,14 @@ static bool fit_clocks(ClockRepair *self, Backwards *left, Error *error) {
  */
 static bool make_logical_room(ClockRepair *self, Error *error) {
     clock_evidence_free(&self->evidence);
+    runner_advise(self->runner, false); /* the stages that follow also walk backwards */
     if (self->logical.bytes)
         return true;
     if (!self->undo.has_suspects && self->input->counts->by_kind[EVENT_ARRIVE] == 0) {
         scratch_free(&self->matches->header_store);
         self->matches->headers = NULL;
     }
+    self->logical.heap_limit = runner_scaled(self->runner, SCRATCH_HEAP_LIMIT);
     return scratch_prepare(&self->logical,
                            ((size_t)self->streams->record_count + 1) * sizeof(Nanos), error);
 }

@@ -189,8 +189,10 @@ static bool count_streams(RawRecords *raw, Pack *pack, uint32_t base, Error *err
         const EventRecord *first = record;
         uint32_t stream = record->stream, envelopes = 0;
         for (; record < end && record->stream == stream; record++) {
-            envelopes += record->has_envelope;
-            record->data += record->has_envelope * base;
+            if (record->has_envelope) {
+                record->data += base;
+                envelopes++;
+            }
         }
         StreamSize *own = &raw->front_end_size;
         if (stream != NETWORK_MOST_NODES) {

@@ -120,7 +120,8 @@ static bool move_some(StreamMover *self, bool *more, Error *error) {
     streams->details = streams->detail_store.bytes;
     mailbox_clear(&self->mailbox);
     for (uint64_t before = self->sent;
-         self->next_batch < self->batch_count && self->sent - before < ROUND_EVENTS;)
+         self->next_batch < self->batch_count &&
+         self->sent - before < runner_scaled(self->runner, ROUND_EVENTS);)
         if (!pack_batch(self, ((const RecordBatch *)self->raw->batches.bytes)[self->next_batch++],
                         error))
             return false;

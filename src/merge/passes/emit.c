@@ -69,6 +69,8 @@ static char *attach_fields(const Emission *self, EventRecord *record, uint32_t m
     uint64_t request = 0;
     if (record->has_envelope) {
         const Envelope *envelope = &streams->envelopes[record->data];
+        scratch_release_passed(&streams->envelope_store, record->data * sizeof *envelope,
+                               (record->data + (size_t)1) * sizeof *envelope);
         MessageId none = record->kind <= EVENT_CANCEL ? MESSAGE_NONE : 0;
         *(AttachedEnvelope *)out =
             record->withdrawn
@@ -150,7 +152,7 @@ static bool attach(void *context, SortItem *items, size_t count, Scratch *attach
         if (!attach_chunk(self, (EventRecord *)items + done, (uint32_t)LESSER(count - done, CHUNK),
                           attachments, error))
             return false;
-    runner_release_across(self->emitters->runner, (uint32_t)count);
+    runner_release_rest(self->emitters->runner, (uint32_t)count);
     return true;
 }
 
@@ -270,6 +272,7 @@ bool emit_trace(PassRunner *runner, const EmitInput *input, const TraceInfo *inf
                 const char *name, Error *error) {
     const Streams *streams = runner->streams;
     size_t workers = LESSER(runner->workers, KWAY_MOST_WORKERS);
+    runner_release_all(runner);
     Emission emission = {streams, *input, .emitters = memory_new(workers, sizeof(Emitter), error)};
     if (!emission.emitters)
         return false;

@@ -185,8 +185,8 @@ static bool take_piece(Gatherer *self, BatchUse *use, uint32_t count, Error *err
         uint32_t first = self->written.envelopes + place->envelopes, next = first;
         for (; record < end && record->stream == stream; record++, out++) {
             *out = *record;
-            out->data = record->data + record->has_envelope * (next - record->data);
-            next += record->has_envelope;
+            if (record->has_envelope)
+                out->data = next++;
         }
         memcpy(self->envelopes + place->envelopes, envelopes, (next - first) * sizeof *envelopes);
         envelopes += next - first;

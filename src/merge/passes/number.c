@@ -130,6 +130,7 @@ bool number_messages(PassRunner *runner, const uint32_t *send_counts, MessageId 
                          count,           first};
     MatchCargo ids = {sizeof(MessageId), pack_id, unpack_id, &self};
     matches->items = NULL;
+    runner_release_all(runner);
     bool ok =
         runner_each_stream(runner, list_sends, &self, error) && number_sends(&self, &source, error);
     scratch_free(&matches->store);

@@ -68,11 +68,15 @@ bool outcomes_find(PassRunner *runner, const RecordCounts *counts, Matches *matc
     matches->send_times = NULL;
     matches->headers = NULL;
 
-    /* Pages that have been used cost less than fresh ones. */
+    /* A file's pages that have been used cost less than fresh ones. The heap's are given back. */
     Scratch *store = &matches->header_store;
-    if (!(store->bytes ? scratch_resize
-                       : scratch_prepare)(store, ((size_t)matches->count + 1) * row_size, error))
+    if (!store->mapped)
+        scratch_free(store);
+    if (!(store->mapped ? scratch_resize
+                        : scratch_prepare)(store, ((size_t)matches->count + 1) * row_size, error))
         return false;
+    runner_advise(runner, true);
+    runner_release_all(runner);
     *outcomes = (Outcomes){store->bytes, row_size};
     OutcomeFinder self = {runner, matches, outcomes};
     MatchCargo cargo = {sizeof(EndNotice), pack_ends, unpack_ends, &self};

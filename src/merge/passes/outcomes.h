@@ -5,7 +5,7 @@
 
 #include "merge/matches.h"
 
-typedef struct {
+typedef struct __attribute__((packed, aligned(4))) {
     MessageId id;   /* number_messages gives it */
     NameId region;  /* as in its match */
     Nanos receive;  /* NANOS_NEVER if it has no such end */

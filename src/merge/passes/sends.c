@@ -194,6 +194,7 @@ bool sends_list(PassRunner *runner, TraceInfo *info, Streams *streams, uint32_t 
                 Matches *matches, Anomalies *anomalies, Error *error) {
     SendLister self = {runner, info->names, streams, matches, anomalies, send_counts};
     size_t count = LESSER(LESSER(runner->workers, MOST_PARTS), streams->record_count / 65536 + 1);
+    runner_advise(runner, true);
     matches->buffer_sizes = info->flags & TRACE_BUFFER_SIZES;
     bool ok = (self.calls = memory_new(names_count(info->names), sizeof(bool), error)) != NULL;
     for (NameId name = 0; ok && name < names_count(info->names); name++)

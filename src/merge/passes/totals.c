@@ -8,7 +8,10 @@
 /* With fewer sends than this and no receive, the messages may just be waiting in their queues. */
 enum { SENDS_THAT_SHOW_NO_RECEIVES = 32 };
 
-enum { JOB_MATCHES = 1 << 16 };
+enum { JOB_MATCHES = 1 << 12 };
+
+/* For runner_release. The sends to one destination lie far apart in their streams. */
+enum { SEND_LOOKUP_COST = 32 };
 
 typedef struct {
     _Alignas(64) uint64_t arrivals;
@@ -50,7 +53,7 @@ static bool check_messages(void *context, size_t job, size_t worker, Error *erro
                                    pass->streams->records[match->send].time)
             tally_add(&tallies[ANOMALY_REVERSED], match->send);
     }
-    runner_release(pass->runner, may_be_reversed ? SCATTERED_COST * JOB_MATCHES : JOB_MATCHES);
+    runner_release(pass->runner, may_be_reversed ? SEND_LOOKUP_COST * JOB_MATCHES : JOB_MATCHES);
     return progress_step(pass->runner->progress, "Checking", end, matches->count, error);
 }
 
