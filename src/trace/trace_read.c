@@ -18,7 +18,7 @@ struct EventReader {
 struct MessageReader {
     const Trace *trace;
     uint64_t first, count; /* the messages of the block last used */
-    const uint8_t *content;
+    SctMessageRows rows;
     Message message;
 };
 
@@ -161,7 +161,7 @@ static bool load_messages(MessageReader *reader, MessageId id, Error *error) {
     }
     reader->first = entry->first;
     reader->count = entry->count;
-    reader->content = trace->bytes + entry->offset + SCT_BLOCK_HEADER_SIZE;
+    sct_find_message_rows(trace->bytes + entry->offset + SCT_BLOCK_HEADER_SIZE, &reader->rows);
     return true;
 }
 
@@ -178,7 +178,7 @@ const Message *message_reader_get(MessageReader *reader, MessageId id, Error *er
         if (!load_messages(reader, id, error))
             return NULL;
     }
-    sct_decode_message(reader->content, (uint32_t)(id - reader->first), &reader->message);
+    sct_decode_message(&reader->rows, (uint32_t)(id - reader->first), &reader->message);
     /* A block is checked only once, and the file may have been lost since. */
     const Mapping *mapping = reader->trace->mapping;
     if (mapping && mapping->lost) {

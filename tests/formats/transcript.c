@@ -31,6 +31,16 @@ static bool hear(void *context, size_t worker, uint32_t source, const Event *eve
     return ok;
 }
 
+static bool hear_run(void *context, size_t worker, uint32_t source, const RecordRun *run,
+                     Error *error) {
+    Event events[SINK_RUN_SIZE];
+    for (uint32_t at = 0, whole = 0; at < run->record_count; at++)
+        events[at] = whole < run->event_count && run->places[whole] == at
+                         ? run->events[whole++]
+                         : record_event(&run->records[at], (Rank)run->records[at].stream);
+    return hear(context, worker, source, events, run->record_count, error);
+}
+
 static void tell_number(char *text, const char *label, int64_t value) {
     if (value != 0)
         text_append(text, TEXT_SIZE, " %s=%" PRId64, label, value);
@@ -92,7 +102,7 @@ static Transcript tell(const char *path, bool lenient) {
     assert_ok(trace_info_init(&info, &error), error);
     Heard heard = {.lock = PTHREAD_MUTEX_INITIALIZER};
     ReadRequest request = {.paths = &path, .path_count = 1, .lenient = lenient};
-    bool ok = formats_read(&request, &(EventSink){hear, &heard}, &info, NULL, &error);
+    bool ok = formats_read(&request, &(EventSink){hear, &heard, hear_run}, &info, NULL, &error);
     Transcript transcript = {.error = test_format("%s", ok ? "" : error.text)};
     tell_info(&transcript, &info);
     for (Rank rank = 0; rank < (Rank)COUNT_OF(transcript.events); rank++) {

@@ -111,8 +111,21 @@ uint8_t *sct_encode_messages(const Message *messages, uint32_t count, uint8_t *o
                              SctEntry *entry);
 bool sct_check_messages(VarintReader content, const SctEntry *entry, const TraceInfo *info);
 
-/* Decodes one message, except for its id, from content that has passed sct_check_messages. */
-void sct_decode_message(const uint8_t *content, uint32_t row, Message *message);
+enum { SCT_MESSAGE_COLUMNS = 9 };
+
+/* Where the cells of a block of messages are. It borrows the content. */
+typedef struct {
+    const uint8_t *rows;
+    size_t row_size;
+    uint64_t least[SCT_MESSAGE_COLUMNS], masks[SCT_MESSAGE_COLUMNS];
+    uint8_t offsets[SCT_MESSAGE_COLUMNS];
+} SctMessageRows;
+
+/* For content that has passed sct_check_messages. */
+void sct_find_message_rows(const uint8_t *content, SctMessageRows *rows);
+
+/* Decodes one message, except for its id. */
+void sct_decode_message(const SctMessageRows *rows, uint32_t row, Message *message);
 
 bool sct_encode_info(const TraceInfo *info, Scratch *out, Error *error);
 

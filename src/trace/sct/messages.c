@@ -3,8 +3,10 @@
 #include "trace/sct/layout.h"
 
 #include "base/minmax.h"
+#include "text/bytewise.h"
 
 enum { SEND, ARRIVE, RECEIVE, SOURCE, DESTINATION, TAG, COMM, BYTES, REGION, COLUMNS };
+_Static_assert((int)COLUMNS == (int)SCT_MESSAGE_COLUMNS, "a name for each column");
 
 enum {
     WIDTHS_AT = COLUMNS * 8,
@@ -72,24 +74,25 @@ uint8_t *sct_encode_messages(const Message *messages, uint32_t count, uint8_t *o
     return out + SLACK;
 }
 
-static inline void load_row(const uint8_t *content, uint32_t row, uint64_t cells[COLUMNS]) {
-    static const uint64_t masks[9] = {0,
-                                      UINT64_MAX >> 56,
-                                      UINT64_MAX >> 48,
-                                      UINT64_MAX >> 40,
-                                      UINT64_MAX >> 32,
-                                      UINT64_MAX >> 24,
-                                      UINT64_MAX >> 16,
-                                      UINT64_MAX >> 8,
-                                      UINT64_MAX};
-    const uint8_t *at = content + ROWS_AT + (size_t)row * content[ROW_SIZE_AT];
-#pragma GCC unroll 9
-    for (size_t c = 0; c < COLUMNS; c++) {
+void sct_find_message_rows(const uint8_t *content, SctMessageRows *rows) {
+    rows->rows = content + ROWS_AT;
+    rows->row_size = content[ROW_SIZE_AT];
+    for (unsigned c = 0, offset = 0; c < COLUMNS; c++) {
         /* The width was checked, but another program may have overwritten the mapped file since. */
-        uint8_t width = LESSER(content[WIDTHS_AT + c], 8);
-        cells[c] = sct_load(content + c * 8) + (sct_load(at) & masks[width]);
-        at += width;
+        unsigned width = content[WIDTHS_AT + c];
+        width = LESSER(width, 8);
+        rows->least[c] = sct_load(content + c * sizeof(uint64_t));
+        rows->masks[c] = bytewise_lowest(width);
+        rows->offsets[c] = (uint8_t)offset;
+        offset += width;
     }
+}
+
+static inline void load_row(const SctMessageRows *rows, uint32_t row, uint64_t cells[COLUMNS]) {
+    const uint8_t *at = rows->rows + row * rows->row_size;
+#pragma GCC unroll 9
+    for (size_t c = 0; c < COLUMNS; c++)
+        cells[c] = rows->least[c] + (sct_load(at + rows->offsets[c]) & rows->masks[c]);
 }
 
 static bool delay_is_valid(uint64_t code, uint64_t send, const TraceInfo *info) {
@@ -113,9 +116,11 @@ bool sct_check_messages(VarintReader content, const SctEntry *entry, const Trace
         return false;
     uint32_t names = names_count(info->names);
     uint64_t time = (uint64_t)entry->from;
+    SctMessageRows rows;
+    sct_find_message_rows(content.at, &rows);
     for (uint32_t row = 0; row < entry->count; row++) {
         uint64_t cells[COLUMNS];
-        load_row(content.at, row, cells);
+        load_row(&rows, row, cells);
         if (cells[SEND] < time || (row == 0 && cells[SEND] != time) ||
             !delay_is_valid(cells[ARRIVE], cells[SEND], info) ||
             !delay_is_valid(cells[RECEIVE], cells[SEND], info) ||
@@ -128,9 +133,9 @@ bool sct_check_messages(VarintReader content, const SctEntry *entry, const Trace
     return time == (uint64_t)entry->to;
 }
 
-void sct_decode_message(const uint8_t *content, uint32_t row, Message *message) {
+void sct_decode_message(const SctMessageRows *rows, uint32_t row, Message *message) {
     uint64_t cells[COLUMNS];
-    load_row(content, row, cells);
+    load_row(rows, row, cells);
     message->send = (Nanos)cells[SEND];
     message->arrive = (Nanos)time_of_delay(cells[ARRIVE], cells[SEND]);
     message->receive = (Nanos)time_of_delay(cells[RECEIVE], cells[SEND]);
