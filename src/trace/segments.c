@@ -7,11 +7,15 @@ enum {
     EVENTS_PER_CARRIED = 8, /* at least so many in a segment for each message under way at a cut */
     LEAST_CARRIED = 4096,
 
-    /* Messages under way are estimated from one in 128. Those are in runs, since the first use of a
+    /* Messages under way are estimated from a sample. It is taken in runs, since the first use of a
        block of messages checks all of it. */
     SAMPLED_RUN = 2048,
-    RUN_STEP = 16,
     MESSAGE_STEP = 8,
+    LEAST_RUN_STEP = 16,
+    MOST_SAMPLED_RUNS = 8 * MOST_SEGMENTS,
+
+    /* Reading one block makes the system map much of the file around it. */
+    JUMPS_PER_RELEASE = 4,
 
     WARM_UP_PART = 32,
     WARM_UP_PER_RANK = 32,
@@ -72,6 +76,8 @@ static bool cut_evenly(const Trace *trace, uint64_t wanted, TraceSegments *segme
         next = find_cut_before(trace, reader, events * i / wanted, events * (i + 1) / wanted,
                                &segments->cuts[segments->count], error);
         segments->count += next == NEXT_ITEM;
+        if (i % JUMPS_PER_RELEASE == 0)
+            trace_release(trace);
     }
     event_reader_free(reader);
     return next != NEXT_FAILED;
@@ -90,24 +96,33 @@ static uint32_t count_starts_before(const TraceSegments *segments, Nanos time) {
     return low;
 }
 
-/* The end of a message with no receive and no arrival is not known yet, so it does not count. */
+/* Adds `weight` for each sampled message to the step at the first cut that it crosses, and takes it
+ * off after the last. The end of one with no receive and no arrival is not known yet. */
+static bool sample_run(MessageReader *reader, MessageId first, MessageId end, int64_t weight,
+                       const TraceSegments *segments, int64_t *steps, Error *error) {
+    for (MessageId id = first; id < end; id += MESSAGE_STEP) {
+        const Message *message = message_reader_get(reader, id, error);
+        if (!message)
+            return false;
+        Nanos last = message->receive != NANOS_NEVER ? message->receive : message->arrive;
+        if (last > message->send && last != NANOS_NEVER) {
+            steps[count_starts_before(segments, message->send)] += weight;
+            steps[count_starts_before(segments, last)] -= weight;
+        }
+    }
+    return true;
+}
+
 static bool drop_busy_cuts(const Trace *trace, TraceSegments *segments, Error *error) {
     int64_t steps[MOST_SEGMENTS + 1] = {0}; /* by cut: the change in the messages under way */
+    uint64_t count = trace->info.message_count;
+    uint64_t run_step = GREATER(count / SAMPLED_RUN / MOST_SAMPLED_RUNS, LEAST_RUN_STEP);
     MessageReader *reader = message_reader_new(trace, error);
     bool ok = reader != NULL;
-    for (MessageId id = 0; ok && id < trace->info.message_count; id += MESSAGE_STEP) {
-        const Message *message = message_reader_get(reader, id, error);
-        ok = message != NULL;
-        if (!ok)
-            break;
-        Nanos end = message->receive != NANOS_NEVER ? message->receive : message->arrive;
-        if (end > message->send && end != NANOS_NEVER) {
-            steps[count_starts_before(segments, message->send)] += (int64_t)RUN_STEP * MESSAGE_STEP;
-            steps[count_starts_before(segments, end)] -= (int64_t)RUN_STEP * MESSAGE_STEP;
-        }
-        if ((id + MESSAGE_STEP) % SAMPLED_RUN == 0)
-            id += (uint64_t)(RUN_STEP - 1) * SAMPLED_RUN;
-        if ((id + MESSAGE_STEP) % ((uint64_t)RUNS_PER_RELEASE * RUN_STEP * SAMPLED_RUN) == 0)
+    for (uint64_t run = 0, first; ok && (first = run * run_step * SAMPLED_RUN) < count; run++) {
+        ok = sample_run(reader, first, LESSER(first + SAMPLED_RUN, count),
+                        (int64_t)run_step * MESSAGE_STEP, segments, steps, error);
+        if (run % JUMPS_PER_RELEASE == 0)
             trace_release(trace);
     }
     message_reader_free(reader);

@@ -182,6 +182,22 @@ bool group_copy(Group *group, GroupCopy copy, Error *error) {
     return ok;
 }
 
+bool scratch_read_piece(void *scratch, uint64_t offset, void *bytes, size_t size, Error *error) {
+    return scratch_read(scratch, offset, bytes, size, error);
+}
+
+static bool append_piece(void *scratch, uint64_t offset, const void *bytes, size_t size,
+                         Error *error) {
+    (void)offset;
+    return scratch_append(scratch, bytes, size, error);
+}
+
+bool group_append(Group *group, uint32_t from, Scratch *scratch, Error *error) {
+    GroupCopy copy = {from,         0,      0, scratch->size, scratch_read_piece, scratch,
+                      append_piece, scratch};
+    return group_copy(group, copy, error);
+}
+
 bool group_broadcast(Group *group, uint32_t root, void *bytes, size_t size, Error *error) {
     if (group->size == 1)
         return true;

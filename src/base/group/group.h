@@ -81,6 +81,12 @@ typedef struct {
 
 bool group_copy(Group *group, GroupCopy copy, Error *error);
 
+/* A PieceReader for a Scratch. */
+bool scratch_read_piece(void *scratch, uint64_t offset, void *bytes, size_t size, Error *error);
+
+/* Appends to the leader's scratch that of another process, which may be of any size. */
+bool group_append(Group *group, uint32_t from, Scratch *scratch, Error *error);
+
 /* Copies `size` bytes from one process to the same place in all others. */
 bool group_broadcast(Group *group, uint32_t root, void *bytes, size_t size, Error *error);
 

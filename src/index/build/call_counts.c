@@ -38,5 +38,5 @@ bool call_counts_write(CallCounts *counts, const Evidence *evidence, uint32_t ra
             return false;
     }
     return call_counts_save(counts, time, error) &&
-           storage_move_series(writer, &counts->parts, SERIES_COLLECTIVE_COUNTS, error);
+           storage_move_parts(writer, &counts->parts, error);
 }

@@ -58,8 +58,8 @@ ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, Re
     return NULL;
 }
 
-Volume *change_builder_lost(ChangeBuilder *self) {
-    return self->lost;
+Volume *change_builder_lost(ChangeBuilder *builder) {
+    return builder->lost;
 }
 
 void change_builder_free(ChangeBuilder *self) {

@@ -10,13 +10,16 @@
 /* Stored states are spaced by their size, so that they are a bounded share of the index and
  * replaying from one costs a few times as much as loading it, on any network. A change is one unit
  * of work, and so is each hop of a route. Running totals are spaced by CHANGES_PER_GROUP changes
- * for each rank, or for each group where ranks are grouped. */
+ * for each rank, or for each group where ranks are grouped. In a long trace both are spaced
+ * further, since a seek that replays some thousand changes still takes no time to speak of. */
 enum {
     WORK_PER_ITEM = 3,
     WORK_PER_UNCACHED_ITEM = 1, /* there a change waits for memory, and loading does not */
     LEAST_CHECKPOINT_WORK = 4096,
     CHANGES_PER_GROUP = 12,
     LEAST_TOTALS_CHANGES = 1024,
+    EVENTS_PER_STRETCH = 1 << 20, /* for each so many, the two least spacings count once more */
+    MOST_STRETCH = 6,
 };
 
 typedef struct {
@@ -34,7 +37,7 @@ struct IndexWriter {
     Scratch *log;
     bool resumes; /* its changes are not part of the index */
     StreamPlace place;
-    uint64_t changes;
+    uint64_t changes, stretch;
     MachineTotals totals;
     Cursor cursor;
     SampleClock clock;
@@ -60,6 +63,7 @@ IndexWriter *index_writer_new(const TraceInfo *info, const Model *model, const F
         return NULL;
     unsigned shift = running_totals_group_shift(model->placement.rank_count);
     *self = (IndexWriter){info, basis, storage, log, .clock = sample_clock_of(model)};
+    self->stretch = LESSER(1 + info->event_count / EVENTS_PER_STRETCH, MOST_STRETCH);
     if (cursor_init(&self->cursor, info, model, error) &&
         cursor_follow_bytes(&self->cursor, error) &&
         add_series(self, SERIES_RANK_TOTALS, 0, error) &&
@@ -92,14 +96,15 @@ static bool write_totals(IndexWriter *self, TotalsSeries *running, Error *error)
 
 static bool write_totals_if_due(IndexWriter *self, TotalsSeries *running, Error *error) {
     uint64_t spacing = (uint64_t)running->count * CHANGES_PER_GROUP;
-    return self->changes - running->written_at < GREATER(spacing, LEAST_TOTALS_CHANGES) ||
+    return self->changes - running->written_at <
+               GREATER(spacing, LEAST_TOTALS_CHANGES * self->stretch) ||
            write_totals(self, running, error);
 }
 
 static bool is_checkpoint_due(const IndexWriter *self) {
     uint64_t work = self->changes + self->cursor.hops_walked - self->checkpoint_work;
     uint64_t per_item = cursor_is_cached(&self->cursor) ? WORK_PER_ITEM : WORK_PER_UNCACHED_ITEM;
-    return work >= LEAST_CHECKPOINT_WORK + self->checkpoint_items * per_item &&
+    return work >= LEAST_CHECKPOINT_WORK * self->stretch + self->checkpoint_items * per_item &&
            self->changes - self->checkpoint_changes >= self->checkpoint_items;
 }
 

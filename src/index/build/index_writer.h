@@ -10,7 +10,7 @@
 typedef struct IndexWriter IndexWriter;
 
 /* All that it is given must outlive it. It reads the basis as changes come. With a `log`, it writes
- * single segments, and leaves to a SegmentJoiner what needs all of them. */
+ * single segments, and leaves to segments_join what needs all of them. */
 IndexWriter *index_writer_new(const TraceInfo *info, const Model *model, const FlightBasis *basis,
                               StorageWriter *storage, Scratch *log, Error *error);
 void index_writer_free(IndexWriter *self);

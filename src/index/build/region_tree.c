@@ -165,7 +165,7 @@ const RankRegion *region_tree_shown(const RegionTree *regions) {
 }
 
 bool region_tree_write_checkpoints(RegionTree *regions, StorageWriter *writer, Error *error) {
-    return storage_move_series(writer, &regions->checkpoints, SERIES_RANK_CHECKPOINTS, error);
+    return storage_move_parts(writer, &regions->checkpoints, error);
 }
 
 const Scratch *region_tree_frames(const RegionTree *regions) {

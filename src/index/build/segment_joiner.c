@@ -10,12 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct SegmentJoiner {
-    const TraceInfo *info;
+typedef struct {
     const Model *model;
-    const FlightBasis *basis;
     StorageWriter *storage;
-    Scratch unread; /* the start of a record */
 
     /* The base of the current segment or, between two, the true totals. */
     Cursor base;
@@ -29,32 +26,22 @@ struct SegmentJoiner {
     FrameJoiner frames;
     Volume peak;
     Nanos last_change;
-};
+} SegmentJoiner;
 
-SegmentJoiner *segment_joiner_new(const TraceInfo *info, const Model *model,
-                                  const FlightBasis *basis, StorageWriter *storage, Error *error) {
-    SegmentJoiner *self = memory_new(1, sizeof *self, error);
-    if (!self)
-        return NULL;
-    *self = (SegmentJoiner){info, model, basis, storage, .clock = sample_clock_of(model)};
-    uint32_t ranks = model->placement.rank_count;
-    if (cursor_init(&self->base, info, model, error) &&
-        cursor_init(&self->sampled, info, model, error) &&
-        cursor_follow_bytes(&self->sampled, error) &&
-        (self->ranks = memory_new(ranks, sizeof *self->ranks, error)) &&
-        (self->groups =
-             memory_new(running_totals_group_count(ranks), sizeof *self->groups, error)) &&
-        (self->stats = value_stats_new(&self->sampled, &basis->speed, error)) &&
-        (self->counts = change_counts_new(model, error)))
-        return self;
-    segment_joiner_free(self);
-    return NULL;
+static bool joiner_init(SegmentJoiner *self, const JoinJob *job, Error *error) {
+    const Model *model = job->model;
+    uint32_t ranks = model->placement.rank_count, groups = running_totals_group_count(ranks);
+    *self = (SegmentJoiner){model, job->storage, .clock = sample_clock_of(model)};
+    return cursor_init(&self->base, job->info, model, error) &&
+           cursor_init(&self->sampled, job->info, model, error) &&
+           cursor_follow_bytes(&self->sampled, error) &&
+           (self->ranks = memory_new(ranks, sizeof *self->ranks, error)) &&
+           (self->groups = memory_new(groups, sizeof *self->groups, error)) &&
+           (self->stats = value_stats_new(&self->sampled, &job->basis->speed, error)) &&
+           (self->counts = change_counts_new(model, error));
 }
 
-void segment_joiner_free(SegmentJoiner *self) {
-    if (!self)
-        return;
-    scratch_free(&self->unread);
+static void joiner_free(SegmentJoiner *self) {
     cursor_free(&self->base);
     cursor_free(&self->sampled);
     free(self->ranks);
@@ -62,7 +49,6 @@ void segment_joiner_free(SegmentJoiner *self) {
     value_stats_free(self->stats);
     change_counts_free(self->counts);
     frame_joiner_free(&self->frames);
-    free(self);
 }
 
 static void add_running_totals(SegmentJoiner *self, VarintReader *reader, Nanos time,
@@ -131,30 +117,31 @@ static bool take_record(SegmentJoiner *self, const SegmentRecord *record, const 
     return true;
 }
 
-bool segment_joiner_add(SegmentJoiner *self, const void *bytes, size_t size, Error *error) {
-    Scratch *unread = &self->unread;
-    if (!scratch_append(unread, bytes, size, error))
-        return false;
-    uint8_t *start = unread->bytes, *at = start, *end = start + unread->size;
-    for (SegmentRecord record; (size_t)(end - at) >= sizeof record;) {
-        memcpy(&record, at, sizeof record);
-        if ((size_t)(end - at) - sizeof record < record.size)
-            break;
-        if (!take_record(self, &record, at + sizeof record, error))
+static bool take_logs(SegmentJoiner *self, const JoinJob *job, Error *error) {
+    enum { BYTES_PER_RELEASE = 1 << 20 };
+    const uint8_t *logs = job->logs->bytes;
+    for (size_t at = 0, next; at < job->logs->size; at = next) {
+        SegmentRecord record;
+        memcpy(&record, logs + at, sizeof record);
+        next = at + sizeof record + record.size;
+        if (!progress_step(job->progress, "Writing the index", at, job->logs->size, error) ||
+            !take_record(self, &record, logs + at + sizeof record, error))
             return false;
-        at += sizeof record + record.size;
+        if (at / BYTES_PER_RELEASE != next / BYTES_PER_RELEASE)
+            scratch_release(job->logs);
     }
-    unread->size = (size_t)(end - at);
-    if (at > start)
-        memmove(start, at, unread->size);
     return true;
 }
 
-bool segment_joiner_finish(SegmentJoiner *self, Error *error) {
-    return change_counts_complete(self->counts, self->peak, &self->machine, self->last_change,
-                                  error) &&
-           value_stats_write(self->stats, self->counts, self->storage, error) &&
-           frames_write(&self->frames.frames, self->storage, error) &&
-           storage_finish(self->storage, storage_source(self->info, self->model), self->basis,
-                          value_stats_busiest_time(self->stats), error);
+bool segments_join(void *context, Error *error) {
+    JoinJob *job = context;
+    SegmentJoiner self;
+    bool ok =
+        joiner_init(&self, job, error) && take_logs(&self, job, error) &&
+        change_counts_complete(self.counts, self.peak, &self.machine, self.last_change, error) &&
+        value_stats_write(self.stats, self.counts, self.storage, error) &&
+        frames_write(&self.frames.frames, self.storage, error);
+    job->busiest_time = ok ? value_stats_busiest_time(self.stats) : 0;
+    joiner_free(&self);
+    return ok;
 }

@@ -4,17 +4,18 @@
 
 #include "index/format/storage_writer.h"
 
-typedef struct SegmentJoiner SegmentJoiner;
+/* It borrows all that it points to. */
+typedef struct {
+    const TraceInfo *info;
+    const Model *model;
+    const FlightBasis *basis;
+    const Progress *progress;
+    const Scratch *logs; /* of all segments, in order */
+    StorageWriter *storage;
+    Nanos busiest_time; /* a result */
+} JoinJob;
 
-/* All that it is given must outlive it. It writes to `storage`. */
-SegmentJoiner *segment_joiner_new(const TraceInfo *info, const Model *model,
-                                  const FlightBasis *basis, StorageWriter *storage, Error *error);
-void segment_joiner_free(SegmentJoiner *self);
-
-/* Takes the next bytes of the logs, which may end in the middle of a record. */
-bool segment_joiner_add(SegmentJoiner *self, const void *bytes, size_t size, Error *error);
-
-/* Writes all the rest of the index. */
-bool segment_joiner_finish(SegmentJoiner *self, Error *error);
+/* A TaskWork whose context is a JoinJob. It writes the bases, the distributions and the frames. */
+bool segments_join(void *job, Error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* A segment is indexed without knowing the totals of those before it. Its log has what is needed to
  * join it to them: its own totals at its start, at each sample and at its end, its counts and its
- * frames. A SegmentJoiner reads the logs of all segments in order, and writes the rest of the
+ * frames. segments_join reads the logs of all segments in order, and writes the rest of the
  * index: each segment's bases, the distributions and the frames. */
 #ifndef SEECUBE_INDEX_BUILD_SEGMENT_LOG_H
 #define SEECUBE_INDEX_BUILD_SEGMENT_LOG_H

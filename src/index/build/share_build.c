@@ -2,6 +2,8 @@
 
 #include "base/group/chain.h"
 #include "base/minmax.h"
+#include "base/parallel.h"
+#include "base/task.h"
 #include "index/build/call_history.h"
 #include "index/build/segment_joiner.h"
 #include "index/build/share_start.h"
@@ -123,37 +125,35 @@ static bool index_share(void *context, Parcel start, Scratch *end, Error *error)
     return share_index_segments(&self->input, start, end, &self->storage, &self->log, error);
 }
 
-static bool read_log(void *log, uint64_t offset, void *bytes, size_t size, Error *error) {
-    return scratch_read(log, offset, bytes, size, error);
+static bool gather_logs(ShareBuild *self, Error *error) {
+    bool ok = true;
+    for (uint32_t member = 1; ok && member < self->share.holders; member++)
+        ok = group_append(self->share.group, member, &self->log, error);
+    return ok;
 }
 
-typedef struct {
-    SegmentJoiner *joiner;
-    const Progress *progress;
-} Joining;
-
-static bool join_log(void *context, uint64_t offset, const void *bytes, size_t size, Error *error) {
-    (void)offset;
-    const Joining *joining = context;
-    return progress_step(joining->progress, "Writing the index", 1, 1, error) &&
-           segment_joiner_add(joining->joiner, bytes, size, error);
-}
-
+/* If the leader has a second core, it joins the logs there while the others' parts come in. */
 static bool join_segments(ShareBuild *self, const FlightBasis *basis, Error *error) {
     const TraceShare *share = &self->share;
-    Joining joining = {NULL, share->progress};
+    const TraceInfo *info = trace_info(share->trace);
+    if (!gather_logs(self, error))
+        return false;
+    if (!group_leads(share->group))
+        return storage_gather(share->group, &self->storage, share->progress, error);
+    StorageWriter joined = {0};
+    JoinJob job = {info, self->input.model, basis, share->progress, &self->log, &joined};
+    Task task = {0};
+    bool has_core = parallel_workers() > 1;
+    if (has_core)
+        task_start(&task, segments_join, &job);
     self->storage.segment = 0;
     bool ok = storage_gather(share->group, &self->storage, share->progress, error) &&
-              (!group_leads(share->group) ||
-               (joining.joiner = segment_joiner_new(trace_info(share->trace), self->input.model,
-                                                    basis, &self->storage, error)));
-    for (uint32_t member = 0; ok && member < share->holders; member++)
-        ok = group_copy(
-            share->group,
-            (GroupCopy){member, 0, 0, self->log.size, read_log, &self->log, join_log, &joining},
-            error);
-    ok = ok && (!joining.joiner || segment_joiner_finish(joining.joiner, error));
-    segment_joiner_free(joining.joiner);
+              (has_core ? task_wait(&task, error) : segments_join(&job, error)) &&
+              storage_move_parts(&self->storage, &joined, error) &&
+              storage_finish(&self->storage, storage_source(info, job.model), basis,
+                             job.busiest_time, error);
+    task_end(&task);
+    storage_writer_free(&joined);
     return ok;
 }
 

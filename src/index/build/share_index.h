@@ -19,7 +19,7 @@ typedef struct {
 /* For a trace of one segment. It writes the whole index, on a second thread if there is one. */
 bool share_index_whole(const ShareInput *input, StorageWriter *storage, Error *error);
 
-/* For a share of several. It writes their parts, and their log for a SegmentJoiner. `start` and
+/* For a share of several. It writes their parts, and their log for segments_join. `start` and
  * `end` are as for a ChainStep. */
 bool share_index_segments(const ShareInput *input, Parcel start, Scratch *end,
                           StorageWriter *storage, Scratch *log, Error *error);

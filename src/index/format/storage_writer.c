@@ -59,16 +59,19 @@ bool storage_end_part(StorageWriter *writer, const uint8_t *end, PartSeries seri
     return scratch_append(table_of(writer, series), &entry, sizeof entry, error);
 }
 
-bool storage_move_series(StorageWriter *writer, StorageWriter *from, PartSeries series,
-                         Error *error) {
-    const StorageEntry *entries = from->tables[series].bytes;
+bool storage_move_parts(StorageWriter *writer, StorageWriter *from, Error *error) {
     bool ok = flush(from, error);
-    for (size_t i = 0; ok && i < storage_written_count(from, series); i++) {
-        uint8_t *out = storage_begin_part(writer, entries[i].size, error);
-        ok = out && scratch_read(&from->bytes, entries[i].offset, out, entries[i].size, error) &&
-             storage_end_part(writer, out + entries[i].size, series, entries[i].place, error);
+    for (PartSeries series = 0; series < SERIES_COUNT; series++) {
+        const StorageEntry *entries = from->tables[series].bytes;
+        for (size_t i = 0; ok && i < storage_written_count(from, series); i++) {
+            size_t size = entries[i].size;
+            uint8_t *out = storage_begin_part(writer, size, error);
+            ok = out && scratch_read(&from->bytes, entries[i].offset, out, size, error) &&
+                 storage_end_part(writer, out + size, series, entries[i].place, error);
+        }
+        from->tables[series].size = 0;
     }
-    from->bytes.size = from->tables[series].size = from->written = 0;
+    from->bytes.size = from->written = 0;
     return ok;
 }
 
@@ -78,10 +81,6 @@ typedef struct {
     uint64_t total; /* of the bytes of all parts */
 } Gathering;
 
-static bool read_scratch(void *source, uint64_t offset, void *bytes, size_t size, Error *error) {
-    return scratch_read(source, offset, bytes, size, error);
-}
-
 static bool take_parts(void *destination, uint64_t offset, const void *bytes, size_t size,
                        Error *error) {
     (void)offset;
@@ -89,12 +88,6 @@ static bool take_parts(void *destination, uint64_t offset, const void *bytes, si
     return progress_step(self->progress, "Writing the index", self->writer->written, self->total,
                          error) &&
            write_bytes(self->writer, bytes, size, error);
-}
-
-static bool take_entries(void *table, uint64_t offset, const void *bytes, size_t size,
-                         Error *error) {
-    (void)offset;
-    return scratch_append(table, bytes, size, error);
 }
 
 /* Entries from `first` on came from a writer whose bytes and blocks now follow so many others. */
@@ -115,17 +108,14 @@ static bool gather_member(Group *group, uint32_t member, const uint64_t counts[S
     StorageWriter *writer = gathering->writer;
     uint64_t bytes = writer->written, blocks = storage_written_count(writer, SERIES_BLOCKS);
     if (!group_copy(group,
-                    (GroupCopy){member, 0, 0, writer->bytes.size, read_scratch, &writer->bytes,
-                                take_parts, gathering},
+                    (GroupCopy){member, 0, 0, writer->bytes.size, scratch_read_piece,
+                                &writer->bytes, take_parts, gathering},
                     error))
         return false;
     for (PartSeries series = 0; series < SERIES_COUNT; series++) {
         Scratch *table = table_of(writer, series);
         uint64_t first = storage_written_count(writer, series);
-        if (counts[series] > 0 && !group_copy(group,
-                                              (GroupCopy){member, 0, 0, table->size, read_scratch,
-                                                          table, take_entries, table},
-                                              error))
+        if (counts[series] > 0 && !group_append(group, member, table, error))
             return false;
         if (group_leads(group))
             shift_entries(writer, series, first, bytes, blocks);

@@ -28,9 +28,8 @@ static inline uint64_t storage_written_count(const StorageWriter *writer, PartSe
     return writer->tables[series].size / sizeof(StorageEntry);
 }
 
-/* Copies the parts of another writer, which has no sink and only this series, and empties it. */
-bool storage_move_series(StorageWriter *writer, StorageWriter *from, PartSeries series,
-                         Error *error);
+/* Copies the parts of another writer, which has no sink, and empties it. */
+bool storage_move_parts(StorageWriter *writer, StorageWriter *from, Error *error);
 
 /* Collective. Appends all that the others have written to the leader's, in their order, as if it
  * had written that itself. Only the leader's may have a sink, and the others are left empty. */
