@@ -16,7 +16,8 @@ enum {
     LEAST_PART = 1 << 17,
     SAMPLES_PER_SLICE = 8,
     STREAMS_AHEAD = 4,
-    MOST_FETCHED = 128, /* items of a stream, ahead of their use */
+    RELEASE_MARGIN = 12 << 10, /* bytes of a stream */
+    MOST_FETCHED = 128,        /* items of a stream, ahead of their use */
 };
 
 /* Slices end between items, and not between times, so that any number of ties can be split. This is
@@ -221,7 +222,7 @@ static bool take_items(const KwayMerge *merge, SliceReader *reader, Scratch *out
         while (at < end && items[at].key <= limit.latest)
             buffer[taken++] = items[at++];
         scratch_release_passed(source->store, reader->cursors[stream] * sizeof *items,
-                               at * sizeof *items);
+                               at * sizeof *items, RELEASE_MARGIN);
         reader->cursors[stream] = at;
         if (taken < room) {
             stream++;

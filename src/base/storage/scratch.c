@@ -213,9 +213,9 @@ void scratch_release(const Scratch *scratch) {
 }
 
 void scratch_release_before(const Scratch *scratch, size_t offset) {
-    if (scratch->mapped && offset >= SCRATCH_UNIT)
-        pages_release((char *)scratch->bytes + (offset / SCRATCH_UNIT - 1) * SCRATCH_UNIT,
-                      SCRATCH_UNIT);
+    size_t end = offset / SCRATCH_UNIT * SCRATCH_UNIT, size = LESSER(end, 2 * (size_t)SCRATCH_UNIT);
+    if (scratch->mapped)
+        pages_release((char *)scratch->bytes + end - size, size);
 }
 
 /* Given both hints, Linux reads ahead at a fault but not in the background, where the units grow.

@@ -57,15 +57,15 @@ bool scratch_expect(Scratch *scratch, size_t size, Error *error);
  * other threads may go on using it. */
 void scratch_release(const Scratch *scratch);
 
-/* The same for the unit before the one that holds this byte. */
+/* The same for the two units before the one that holds this byte. */
 void scratch_release_before(const Scratch *scratch, size_t offset);
 
 /* For one of many walks forward through a scratch, which has just gone from one byte to another.
- * Drops each unit once the walk is well past it, so that slower threads have left it too. Releasing
- * all would make every walk fault again. */
-static inline void scratch_release_passed(const Scratch *scratch, size_t from, size_t to) {
-    enum { MARGIN = SCRATCH_UNIT / 8 };
-    for (from += (MARGIN - from) % SCRATCH_UNIT; from < to; from += SCRATCH_UNIT)
+ * Drops each unit once the walk is `margin` bytes past it, when slower threads should have left it
+ * too, and again with the next. Releasing all would make every walk fault again. */
+static inline void scratch_release_passed(const Scratch *scratch, size_t from, size_t to,
+                                          size_t margin) {
+    for (from += (margin - from) % SCRATCH_UNIT; from < to; from += SCRATCH_UNIT)
         scratch_release_before(scratch, from);
 }
 

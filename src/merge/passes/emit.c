@@ -15,6 +15,8 @@
  * save a branch: if its page has been released, each such prefetch walks the page tables. */
 enum { CHUNK = 256 };
 
+enum { RELEASE_MARGIN = 4 << 10 }; /* bytes of a stream's envelopes */
+
 /* An attachment has these in turn. Its record's `data` is its offset, in units of so many bytes. */
 enum { ATTACHMENT_UNIT = 8 };
 
@@ -70,7 +72,7 @@ static char *attach_fields(const Emission *self, EventRecord *record, uint32_t m
     if (record->has_envelope) {
         const Envelope *envelope = &streams->envelopes[record->data];
         scratch_release_passed(&streams->envelope_store, record->data * sizeof *envelope,
-                               (record->data + (size_t)1) * sizeof *envelope);
+                               (record->data + (size_t)1) * sizeof *envelope, RELEASE_MARGIN);
         MessageId none = record->kind <= EVENT_CANCEL ? MESSAGE_NONE : 0;
         *(AttachedEnvelope *)out =
             record->withdrawn

@@ -8,10 +8,7 @@
 /* With fewer sends than this and no receive, the messages may just be waiting in their queues. */
 enum { SENDS_THAT_SHOW_NO_RECEIVES = 32 };
 
-enum { JOB_MATCHES = 1 << 12 };
-
-/* For runner_release. The sends to one destination lie far apart in their streams. */
-enum { SEND_LOOKUP_COST = 32 };
+enum { JOB_MATCHES = 1 << 14 };
 
 typedef struct {
     _Alignas(64) uint64_t arrivals;
@@ -36,7 +33,6 @@ static bool check_messages(void *context, size_t job, size_t worker, Error *erro
     const Matches *matches = pass->matches;
     AnomalyTally *tallies = pass->anomalies->tallies[worker];
     WorkerTotals *totals = &pass->totals[worker];
-    bool may_be_reversed = pass->info->health.reversed_before > 0;
     uint32_t end = (uint32_t)LESSER((job + 1) * JOB_MATCHES, matches->count);
     for (uint32_t i = (uint32_t)(job * JOB_MATCHES); i < end; i++) {
         const MessageMatch *match = &matches->items[i];
@@ -48,13 +44,29 @@ static bool check_messages(void *context, size_t job, size_t worker, Error *erro
             tally_add(&tallies[ANOMALY_UNMATCHED_SEND], match->send);
         else if (match->size_differs)
             tally_add(&tallies[ANOMALY_SIZE], match->send);
-        const MessageOutcome *outcome = outcome_of(pass->outcomes, i);
-        if (may_be_reversed && LESSER(outcome_arrival(pass->outcomes, outcome), outcome->receive) <
-                                   pass->streams->records[match->send].time)
-            tally_add(&tallies[ANOMALY_REVERSED], match->send);
     }
-    runner_release(pass->runner, may_be_reversed ? SEND_LOOKUP_COST * JOB_MATCHES : JOB_MATCHES);
+    runner_release(pass->runner, JOB_MATCHES);
     return progress_step(pass->runner->progress, "Checking", end, matches->count, error);
+}
+
+/* It walks along the source, because the sends to one destination lie far apart in their streams.
+ */
+static bool find_reversed(void *context, uint32_t stream, size_t worker, Error *error) {
+    TotalsPass *pass = context;
+    const Streams *streams = pass->streams;
+    for (uint32_t at = streams->first_record[stream], end = streams->first_record[stream + 1];
+         at < end; at++) {
+        const EventRecord *record = &streams->records[at];
+        streams_fetch_ahead(record);
+        if (record->kind == EVENT_SEND) {
+            const MessageOutcome *outcome = outcome_of(pass->outcomes, streams_link(streams, at));
+            if (LESSER(outcome_arrival(pass->outcomes, outcome), outcome->receive) < record->time)
+                tally_add(&pass->anomalies->tallies[worker][ANOMALY_REVERSED], at);
+        }
+        if (!runner_scan(pass->runner, "Checking", at, streams->record_count, error))
+            return false;
+    }
+    return true;
 }
 
 static bool check_all_messages(TotalsPass *pass, uint64_t *arrivals, Error *error) {
@@ -193,6 +205,8 @@ bool totals_find(PassRunner *runner, const RecordCounts *counts, const Matches *
     TotalsPass pass = {runner, info, counts, runner->streams, matches, outcomes, anomalies};
     if (!find_extent(info, pass.streams, error) ||
         !check_all_messages(&pass, &info->arrival_count, error) ||
+        (info->health.reversed_before > 0 &&
+         !runner_each_stream(runner, find_reversed, &pass, error)) ||
         !runner_each_stream(runner, check_stream, &pass, error))
         return false;
     uint64_t collective_time = 0;

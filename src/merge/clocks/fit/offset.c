@@ -150,9 +150,11 @@ static RingFit *ring_of(const ClockBounds *bounds, const OffsetRoom *room, uint3
 
 static void find_broken_rings(const ClockBounds *bounds, const OffsetRoom *room) {
     const Graph *graph = &bounds->graph;
-    for (const Arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
+    for (uint32_t i = 0; i < graph->arc_count; i++) {
+        const Arc *arc = &graph->arcs[i];
         if (is_in_ring(bounds, room, arc) && arc->length < 0)
             ring_of(bounds, room, arc->to)->broken = true;
+    }
 }
 
 /* One late receiver would look like latency on every link. So a ring keeps its moves only if they
