@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { EVENTS_PER_RELEASE = 1 << 20, SIFTED_PER_REPORT = 1 << 15 };
+
 /* Calls are numbered from 1 here, so that 0 is none. */
 typedef struct {
     uint64_t current; /* the call that the rank is in */
@@ -193,32 +195,98 @@ static bool take_event(CallReader *self, const Event *event, Error *error) {
     }
 }
 
-bool collective_calls_read(const Trace *trace, bool stop_at_first, const Progress *progress,
-                           CollectiveCalls *calls, Error *error) {
-    const TraceInfo *info = trace_info(trace);
-    *calls = (CollectiveCalls){.info = info};
-    if (info->collective_count == 0)
-        return true;
-    CallReader self = {calls, memory_new(names_count(info->names), sizeof *self.forms, error),
-                       memory_new(info->rank_count, sizeof *self.ranks, error)};
-    bool ok = self.forms && self.ranks;
-    for (NameId name = 0; ok && name < names_count(info->names); name++)
-        self.forms[name] = collective_form(span_of(names_text(info->names, name)));
-    Scan scan = {trace, progress, "Finding collectives"};
-    for (const Event *event; ok && !(stop_at_first && self.found_traffic) &&
-                             (event = scan_next(&scan, NANOS_NEVER, error));)
-        if (event->rank >= 0)
-            ok = take_event(&self, event, error);
-        else
-            self.states += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
-    ok = scan_end(&scan) && ok;
-    Map *maps[] = {&self.matcher, &self.positions, &self.placed,
-                   &self.open,    &self.requests,  &self.started_before};
+static bool take_any_event(CallReader *self, const Event *event, Error *error) {
+    if (event->rank >= 0)
+        return take_event(self, event, error);
+    self->states += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
+    return true;
+}
+
+static bool reader_init(CallReader *self, CollectiveCalls *calls, Error *error) {
+    const TraceInfo *info = calls->info;
+    *self = (CallReader){calls, memory_new(names_count(info->names), sizeof *self->forms, error),
+                         memory_new(info->rank_count, sizeof *self->ranks, error)};
+    for (NameId name = 0; self->forms && name < names_count(info->names); name++)
+        self->forms[name] = collective_form(span_of(names_text(info->names, name)));
+    return self->forms && self->ranks;
+}
+
+static void reader_free(CallReader *self) {
+    Map *maps[] = {&self->matcher, &self->positions, &self->placed,
+                   &self->open,    &self->requests,  &self->started_before};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
-    free(self.forms);
-    free(self.ranks);
+    free(self->forms);
+    free(self->ranks);
+}
+
+bool collective_calls_read(const Trace *trace, bool stop_at_first, const Progress *progress,
+                           CollectiveCalls *calls, Error *error) {
+    *calls = (CollectiveCalls){.info = trace_info(trace)};
+    if (calls->info->collective_count == 0)
+        return true;
+    CallReader self;
+    bool ok = reader_init(&self, calls, error);
+    Scan scan = {trace, progress, "Finding collectives"};
+    for (const Event *event; ok && !(stop_at_first && self.found_traffic) &&
+                             (event = scan_next(&scan, NANOS_NEVER, error));) {
+        ok = take_any_event(&self, event, error);
+        if (scan.position % EVENTS_PER_RELEASE == 0)
+            trace_release(trace);
+    }
+    reader_free(&self);
+    return scan_end(&scan) && ok;
+}
+
+bool collective_calls_of_sifted(const TraceInfo *info, const Scratch *events,
+                                const Progress *progress, CollectiveCalls *calls, Error *error) {
+    *calls = (CollectiveCalls){.info = info};
+    CallReader self;
+    bool ok = reader_init(&self, calls, error);
+    size_t count = events->size / sizeof(Event);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = take_any_event(&self, (const Event *)events->bytes + i, error) &&
+             (i % SIFTED_PER_REPORT != 0 ||
+              progress_step(progress, "Finding collectives", i, count, error));
+        if (i % SIFTED_PER_REPORT == 0)
+            scratch_release(events);
+    }
+    reader_free(&self);
     return ok;
+}
+
+bool collective_sieve_suits(const TraceInfo *info) {
+    for (NameId name = 0; name < names_count(info->names); name++)
+        if (collective_form(span_of(names_text(info->names, name))).nonblocking)
+            return false;
+    return true;
+}
+
+bool collective_sieve_init(CollectiveSieve *sieve, const TraceInfo *info, Error *error) {
+    *sieve = (CollectiveSieve){info->rank_count,
+                               memory_new((size_t)info->rank_count + 1, sizeof(bool), error)};
+    return sieve->is_outside != NULL;
+}
+
+bool collective_sieve_add(CollectiveSieve *sieve, const Event *events, size_t count, Error *error) {
+    for (const Event *event = events; event < events + count; event++) {
+        bool *is_outside = &sieve->is_outside[rank_number(event->rank, sieve->rank_count)];
+        if (*is_outside && event->activity != ACTIVITY_COLLECTIVE)
+            continue;
+        if (event->kind == EVENT_STATE)
+            *is_outside = event->activity != ACTIVITY_COLLECTIVE;
+        else if (event->kind != EVENT_SHARE && event->kind != EVENT_SEND)
+            continue;
+        if (!scratch_append(&sieve->events, event, sizeof *event, error))
+            return false;
+    }
+    return true;
+}
+
+void collective_sieve_free(CollectiveSieve *sieve) {
+    free(sieve->is_outside);
+    scratch_free(&sieve->events);
+    sieve->is_outside = NULL;
 }
 
 void collective_calls_free(CollectiveCalls *calls) {

@@ -49,6 +49,24 @@ bool collective_calls_read(const Trace *trace, bool stop_at_first, const Progres
                            CollectiveCalls *calls, Error *error);
 void collective_calls_free(CollectiveCalls *calls);
 
+/* Picks out of consecutive events the few that bear on blocking collectives, so that the shares of
+ * a trace can be sifted apart. Zeroed, it may be freed. */
+typedef struct {
+    uint32_t rank_count;
+    bool *is_outside; /* by rank_number: it is known to be in no collective */
+    Scratch events;
+} CollectiveSieve;
+
+/* False if the trace may have non-blocking collectives, which depend on all of a rank's waits. */
+bool collective_sieve_suits(const TraceInfo *info);
+bool collective_sieve_init(CollectiveSieve *sieve, const TraceInfo *info, Error *error);
+bool collective_sieve_add(CollectiveSieve *sieve, const Event *events, size_t count, Error *error);
+void collective_sieve_free(CollectiveSieve *sieve);
+
+/* As collective_calls_read, from what sieves have picked out of all the trace's events. */
+bool collective_calls_of_sifted(const TraceInfo *info, const Scratch *events,
+                                const Progress *progress, CollectiveCalls *calls, Error *error);
+
 static inline size_t collective_instance_count(const CollectiveCalls *calls) {
     return calls->instances.size / sizeof(CollectiveInstance);
 }

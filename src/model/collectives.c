@@ -229,15 +229,19 @@ static uint8_t *find_accounted_for(const CollectiveCalls *calls, Error *error) {
     return bits;
 }
 
-bool collectives_model(const Trace *trace, const Model *model, double bandwidth,
-                       const Progress *progress, ModelledCollectives *result, Error *error) {
+bool collectives_model(const Trace *trace, const Scratch *sifted, const Model *model,
+                       double bandwidth, const Progress *progress, ModelledCollectives *result,
+                       Error *error) {
     Expansion self = {
         .model = model,
         .nanos_per_byte = bandwidth > 0 ? 1e9 / bandwidth : 0,
         .ranks = memory_new(trace_info(trace)->rank_count, sizeof *self.ranks, error),
         .messages = &result->messages,
     };
-    bool ok = self.ranks && collective_calls_read(trace, false, progress, &self.calls, error) &&
+    bool ok = self.ranks &&
+              (sifted ? collective_calls_of_sifted(trace_info(trace), sifted, progress, &self.calls,
+                                                   error)
+                      : collective_calls_read(trace, false, progress, &self.calls, error)) &&
               expand_all(&self, progress, error) &&
               (result->accounted_for = find_accounted_for(&self.calls, error));
     result->summed = self.has_sums;

@@ -34,9 +34,11 @@ typedef struct {
     uint8_t *accounted_for; /* those bits */
 } ModelledCollectives;
 
-/* Fills a zeroed result. `bandwidth` is a link's, in bytes a second. */
-bool collectives_model(const Trace *trace, const Model *model, double bandwidth,
-                       const Progress *progress, ModelledCollectives *result, Error *error);
+/* Fills a zeroed result. `bandwidth` is a link's, in bytes a second. `sifted` has the events
+ * that CollectiveSieves picked out of the whole trace, or is NULL for the trace to be read. */
+bool collectives_model(const Trace *trace, const Scratch *sifted, const Model *model,
+                       double bandwidth, const Progress *progress, ModelledCollectives *result,
+                       Error *error);
 
 /* Those bits alone. The caller frees them. NULL on failure. */
 uint8_t *collectives_accounted_for(const Trace *trace, const Progress *progress, Error *error);

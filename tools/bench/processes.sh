@@ -16,12 +16,12 @@ declare -ri repeats=${REPEATS:-3}
 declare -i differing=0
 source "$here/measure.sh"
 
-# share NAME LAUNCHER...   merges with no index, and adds the most that any process took to the series
+# share NAME LAUNCHER...   merges, and adds the most that any process took to the series
 # NAME.cpu, NAME.mib and NAME.disk.
 share() {
     local cpu mib disk
     rm -f "$usage" "$out/many.sct"
-    "${@:2}" "$here/usage.sh" "$usage" "$seecube" merge "$input" --no-index -o "$out/many.sct" >"$log" 2>&1 ||
+    "${@:2}" "$here/usage.sh" "$usage" "$seecube" merge "$input" -o "$out/many.sct" >"$log" 2>&1 ||
         { tail -n 5 "$log" >&2 && false; }
     [[ -e $out/one.sct ]] || cp "$out/many.sct" "$out/one.sct"
     cmp -s "$out/one.sct" "$out/many.sct" || differing+=1

@@ -66,8 +66,7 @@ static inline bool add_region_event(RankSummary *self, RankChanges *rank, const 
     return true;
 }
 
-bool rank_summary_add(void *summary, const Event *events, size_t count, Error *error) {
-    RankSummary *self = summary;
+bool rank_summary_add(RankSummary *self, const Event *events, size_t count, Error *error) {
     for (const Event *event = events; event < events + count; event++) {
         RankChanges *rank = &self->ranks[rank_number(event->rank, self->rank_count)];
         rank->has_event = true;

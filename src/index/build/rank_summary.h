@@ -10,8 +10,7 @@ typedef struct RankSummary RankSummary;
 RankSummary *rank_summary_new(uint32_t rank_count, Error *error);
 void rank_summary_free(RankSummary *self);
 
-/* An EventRunVisitor whose context is the summary. */
-bool rank_summary_add(void *summary, const Event *events, size_t count, Error *error);
+bool rank_summary_add(RankSummary *self, const Event *events, size_t count, Error *error);
 
 /* Turns the ranks of `state` from those at the share's start into those at the state's position.
  * `ends` is by rank: one past the number of its last event in the trace.

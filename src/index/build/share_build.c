@@ -7,6 +7,7 @@
 #include "index/build/call_history.h"
 #include "index/build/segment_joiner.h"
 #include "index/build/share_start.h"
+#include "model/collective_calls.h"
 #include "model/collectives.h"
 
 #include <stdlib.h>
@@ -18,7 +19,8 @@ typedef struct {
     TraceShare share;
     ShareInput input;
     Planner *planner;
-    RankSummary *summary; /* NULL in the last share */
+    RankSummary *summary;  /* NULL in the last share */
+    CollectiveSieve sieve; /* zeroed if it is not used */
     uint64_t *ends;
     ModelledCollectives modelled; /* in the leader */
     Mailbox modelled_mail;
@@ -55,16 +57,27 @@ static bool find_last_events(ShareBuild *self, Error *error) {
            group_greatest(share->group, (int64_t *)self->ends, (size_t)info->rank_count + 1, error);
 }
 
+/* Appends the other holders' bytes to the leader's. */
+static bool gather_in_order(const TraceShare *share, Scratch *bytes, Error *error) {
+    bool ok = true;
+    for (uint32_t member = 1; ok && member < share->holders; member++)
+        ok = group_append(share->group, member, bytes, error);
+    return ok;
+}
+
 /* The leader models them all, and each member gets those that are sent in its share. */
 static bool deal_modelled_messages(ShareBuild *self, Error *error) {
     const TraceShare *share = &self->share;
     Mailbox *mailbox = &self->modelled_mail;
+    Scratch *sifted = self->sieve.is_outside ? &self->sieve.events : NULL;
     if (!mailbox_init(mailbox, share->group, error) ||
+        (sifted && !gather_in_order(share, sifted, error)) ||
         (group_leads(share->group) &&
-         !collectives_model(share->trace, self->input.model,
+         !collectives_model(share->trace, sifted, self->input.model,
                             planner_basis(self->planner)->speed.bandwidth, share->progress,
                             &self->modelled, error)))
         return false;
+    collective_sieve_free(&self->sieve);
     const ModelledMessage *messages = self->modelled.messages.bytes;
     size_t count = self->modelled.messages.size / sizeof *messages, first = 0, end = 0;
     for (uint32_t member = 0; member < share->group->size; member++, first = end) {
@@ -94,14 +107,23 @@ static bool write_collectives(ShareBuild *self, Error *error) {
                             error);
 }
 
+static bool note_events(void *context, const Event *events, size_t count, Error *error) {
+    ShareBuild *self = context;
+    return (!self->summary || rank_summary_add(self->summary, events, count, error)) &&
+           (!self->sieve.is_outside || collective_sieve_add(&self->sieve, events, count, error));
+}
+
+/* Its pass over the events also serves the summary and the sieve. */
 static bool plan_flights(ShareBuild *self, Error *error) {
     const TraceShare *share = &self->share;
+    const TraceInfo *info = trace_info(share->trace);
+    bool sifts = self->input.model->model_collectives && collective_sieve_suits(info);
     self->input.planner = self->planner = planner_new(self->input.model, error);
-    return self->planner &&
+    return self->planner && (!sifts || collective_sieve_init(&self->sieve, info, error)) &&
            (!trace_share_is_followed(share) ||
-            (self->summary = rank_summary_new(trace_info(share->trace)->rank_count, error))) &&
-           planner_plan_share(self->planner, share, self->summary ? rank_summary_add : NULL,
-                              self->summary, error);
+            (self->summary = rank_summary_new(info->rank_count, error))) &&
+           planner_plan_share(self->planner, share, self->summary || sifts ? note_events : NULL,
+                              self, error);
 }
 
 static bool complete_input(ShareBuild *self, Error *error) {
@@ -125,18 +147,11 @@ static bool index_share(void *context, Parcel start, Scratch *end, Error *error)
     return share_index_segments(&self->input, start, end, &self->storage, &self->log, error);
 }
 
-static bool gather_logs(ShareBuild *self, Error *error) {
-    bool ok = true;
-    for (uint32_t member = 1; ok && member < self->share.holders; member++)
-        ok = group_append(self->share.group, member, &self->log, error);
-    return ok;
-}
-
 /* If the leader has a second core, it joins the logs there while the others' parts come in. */
 static bool join_segments(ShareBuild *self, const FlightBasis *basis, Error *error) {
     const TraceShare *share = &self->share;
     const TraceInfo *info = trace_info(share->trace);
-    if (!gather_logs(self, error))
+    if (!gather_in_order(share, &self->log, error))
         return false;
     if (!group_leads(share->group))
         return storage_gather(share->group, &self->storage, share->progress, error);
@@ -160,6 +175,7 @@ static bool join_segments(ShareBuild *self, const FlightBasis *basis, Error *err
 static void free_input(ShareBuild *self) {
     planner_free(self->planner);
     rank_summary_free(self->summary);
+    collective_sieve_free(&self->sieve);
     free(self->ends);
     scratch_free(&self->modelled.messages);
     free(self->modelled.accounted_for);
