@@ -10,7 +10,7 @@
 
 enum {
     MESSAGES_PER_REPORT = 1 << 14,
-    MESSAGES_PER_RELEASE = 1 << 17,
+    MESSAGES_PER_RELEASE = 1 << 16,
     LONGEST_WAKE_UP = 200000, /* nanoseconds, of a process that has a processor to itself */
     SLOWEST_COPY = 10,        /* times as long as at the host's best speed */
 };

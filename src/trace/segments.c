@@ -22,7 +22,7 @@ enum {
     LEAST_WARM_UP = 2048,
 
     RUNS_PER_REPORT = 1 << 4,
-    RUNS_PER_RELEASE = 1 << 8,
+    EVENTS_PER_RELEASE = 1 << 18,
 };
 
 /* The first cut after the event at `position`, if its block has one. */
@@ -212,7 +212,7 @@ static bool visit_run(void *context, const Event *events, size_t count, Error *e
                        self->stage ? self->position - start : 0,
                        trace_share_end(share).event - start, error))
         return false;
-    if (self->runs % RUNS_PER_RELEASE == 0)
+    if (self->position / EVENTS_PER_RELEASE != (self->position + count) / EVENTS_PER_RELEASE)
         trace_release(share->trace);
     self->position += count;
     return self->visit(self->context, events, count, error);

@@ -13,7 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EVENTS_PER_BACKWARD_STEP = 1 << 13, BACKWARD_STEPS_PER_RELEASE = 1 << 6 };
+enum { EVENTS_PER_BACKWARD_STEP = 1 << 13, BACKWARD_STEPS_PER_RELEASE = 1 << 5 };
+enum { SHARE_HEAP_LIMIT = 4 << 20 }; /* for its parts, and for its log */
 
 typedef struct {
     TraceShare share;
@@ -189,8 +190,8 @@ bool share_build(void *context, Group *members, Error *error) {
                        {&self.share, request->model}};
     trace_share_divide(&self.share, members->size, members->self);
     self.storage.sink = group_leads(members) ? request->sink : (IndexSink){0};
-    self.storage.bytes.heap_limit = self.log.heap_limit =
-        SCRATCH_HEAP_LIMIT / 2 / self.share.holders;
+    if (job->segments->count > 1)
+        self.storage.bytes.heap_limit = self.log.heap_limit = SHARE_HEAP_LIMIT;
     bool has_segments = job->segments->count > 1, ok = plan_flights(&self, error);
     if (ok && planner_has_busy_cuts(self.planner)) {
         free_input(&self);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MESSAGES_PER_REPORT = 1 << 17 };
+enum { MESSAGES_PER_REPORT = 1 << 16 };
 
 typedef struct {
     const ShareInput *input;
