@@ -177,6 +177,30 @@ static void no_share_of_a_real_run_is_read_twice(void **state) {
     replay_close(replay);
 }
 
+static bool stop_in_stage(void *stage, const char *now, double fraction) {
+    return fraction > 0 || strcmp(stage, now) != 0;
+}
+
+static void a_stop_in_any_stage_ends_all_threads(void **state) {
+    (void)state;
+    static const char *const stages[] = {"Reading calls", "Estimating the link speed",
+                                         "Sharing the links", "Indexing", "Writing the index"};
+    Replay *replay = test_replay_path("traces/recorded-fft-4", NULL);
+    setenv("SEECUBE_THREADS", "3", 1);
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        Error error;
+        Scratch bytes = {0};
+        IndexRequest request = {replay->trace, index_model(replay->indexed->index), &GROUP_OF_ONE,
+                                &(Progress){stop_in_stage, (void *)stages[i]},
+                                .segment_events = 100};
+        assert_false(index_build(&request, &bytes, &error));
+        assert_int_equal(error.kind, ERROR_CANCELLED);
+        assert_null(bytes.bytes);
+    }
+    unsetenv("SEECUBE_THREADS");
+    replay_close(replay);
+}
+
 /* Each cut would carry them all. */
 static void a_trace_is_not_cut_where_many_messages_are_under_way(void **state) {
     (void)state;
@@ -234,6 +258,7 @@ int main(void) {
         cmocka_unit_test(examples_give_the_same),
         cmocka_unit_test(calls_in_disorder_give_the_same),
         cmocka_unit_test(no_share_of_a_real_run_is_read_twice),
+        cmocka_unit_test(a_stop_in_any_stage_ends_all_threads),
         cmocka_unit_test(a_trace_is_not_cut_where_many_messages_are_under_way),
         cmocka_unit_test(messages_that_pile_up_unreceived_are_indexed_in_one_pass),
     };
