@@ -104,10 +104,10 @@ static Claim probe_table(const Probe *probe) {
         if (cells_row_is_blank(line.text) || is_separator_line(line.text, &separator))
             continue;
         verdict = parse_header(line.text, separator, &cells, &header, &error);
+        titles += !table_comment_text(line.text, &comment); /* while the line is still valid */
         if (verdict == HEADER_GOOD && table_header_is_inferred(&header) && header.own_count < 3 &&
             !has_event_below(lines, &header, &cells))
             verdict = HEADER_NONE;
-        titles += !table_comment_text(line.text, &comment);
     }
     cells_free(&cells);
     lines_close(lines);
