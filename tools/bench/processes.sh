@@ -60,11 +60,13 @@ part_hosts() {
     verdict "four hosts, same bytes" "$differing files differ" $differing '<=' 0
 }
 
-# compare NAME [OPTION...]
+# compare NAME [OPTION...]   each run starts with no earlier output still to be written to the disk.
 compare() {
     for _ in $(seq $repeats); do
         rm -f "$out"/timed-?.sct
+        sync -f "$out"
         measure "one $1" "$seecube" merge "$input" "${@:2}" -o "$out/timed-1.sct"
+        sync -f "$out"
         measure "two $1" "${mpirun[@]}" -n 2 "$seecube" merge "$input" "${@:2}" -o "$out/timed-2.sct"
     done
     cmp "$out"/timed-{1,2}.sct
