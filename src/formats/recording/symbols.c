@@ -1,6 +1,7 @@
 #include "formats/recording/symbols.h"
 
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "formats/demangle.h"
 #include "formats/filename.h"
 #include "formats/recording/layout.h"
@@ -17,9 +18,17 @@
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
+typedef struct {
+    Dwarf_Addr start, end;
+    const char *name;
+    int preference; /* among those at one address, the highest names it */
+} CodeSymbol;
+
 struct SymbolFile {
     Dwfl *session;
     Dwfl_Module *module;
+    CodeSymbol *symbols; /* by address; NULL until one is needed */
+    size_t symbol_count;
 };
 
 /* Returns a descriptor or -1. A recording may name anything, so only a regular file is opened. */
@@ -101,8 +110,10 @@ SymbolFile *symbols_open(const char *path, const char *identity) {
 }
 
 void symbols_close(SymbolFile *file) {
-    if (file)
-        dwfl_end(file->session);
+    if (!file)
+        return;
+    dwfl_end(file->session);
+    free(file->symbols);
     free(file);
 }
 
@@ -135,12 +146,49 @@ static const char *function_at(Dwarf_Die *unit, Dwarf_Addr address) {
     return name;
 }
 
+static int compare_symbols(const void *one, const void *other) {
+    const CodeSymbol *a = one, *b = other;
+    return a->start != b->start ? COMPARED(a->start, b->start)
+                                : COMPARED(a->preference, b->preference);
+}
+
+/* libdw's own search reads the whole table for each address. Like that, this prefers a global name
+ * to a weak one and that to a local one, and then the earlier. */
+static void sort_symbols(SymbolFile *file) {
+    int count = dwfl_module_getsymtab(file->module);
+    count = CLAMPED(count, 0, INT_MAX / 3);
+    file->symbols = calloc((size_t)count + 1, sizeof *file->symbols);
+    for (int i = 1; file->symbols && i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        GElf_Word section;
+        const char *name =
+            dwfl_module_getsym_info(file->module, i, &symbol, &start, &section, NULL, NULL);
+        if (!name || !name[0] || section == SHN_UNDEF || symbol.st_size == 0 ||
+            GELF_ST_TYPE(symbol.st_info) == STT_OBJECT || GELF_ST_TYPE(symbol.st_info) == STT_TLS)
+            continue;
+        int binding = GELF_ST_BIND(symbol.st_info);
+        int strength = binding == STB_GLOBAL ? 2 : binding == STB_WEAK;
+        file->symbols[file->symbol_count++] =
+            (CodeSymbol){start, start + symbol.st_size, name, strength * count - i};
+    }
+    if (file->symbols)
+        qsort(file->symbols, file->symbol_count, sizeof *file->symbols, compare_symbols);
+}
+
 /* In a stripped file the nearest symbol may be that of another function. */
-static const char *symbol_at(Dwfl_Module *module, Dwarf_Addr address) {
-    GElf_Off offset = 0;
-    GElf_Sym symbol = {0};
-    const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    return offset < symbol.st_size ? name : NULL;
+static const char *symbol_at(SymbolFile *file, Dwarf_Addr address) {
+    if (!file->symbols)
+        sort_symbols(file);
+    size_t low = 0;
+    for (size_t high = file->symbol_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (file->symbols[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && address < file->symbols[low - 1].end ? file->symbols[low - 1].name : NULL;
 }
 
 void symbols_find(SymbolFile *file, uint64_t address, SourcePlace *place) {
@@ -155,7 +203,7 @@ void symbols_find(SymbolFile *file, uint64_t address, SourcePlace *place) {
         place->line = (uint32_t)number;
     }
     const char *symbol = unit ? function_at(unit, call - bias) : NULL;
-    if (!symbol && !(symbol = symbol_at(file->module, call)))
+    if (!symbol && !(symbol = symbol_at(file, call)))
         return;
     /* What follows a dot names a compiler's clone, and what follows an @ a version. */
     Span plain = {symbol, strcspn(symbol, ".@")};
