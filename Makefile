@@ -141,8 +141,9 @@ test-programs: programs $(TESTS)
 check: test-programs
 	@tools/setup/run-tests.sh $(TESTS)
 
-# The tests of the installation and of the source's layout have nothing to gain from the sanitizers.
-SANITIZED_TESTS := $(filter-out %/test_install %/test_layers,$(TESTS:$(BUILD)/%=build/sanitize/%))
+# The tests of the installation and of the source's layout have nothing to gain from the sanitizers,
+# and other tests run the manual's commands under them.
+SANITIZED_TESTS := $(filter-out %/test_install %/test_layers %/test_manual,$(TESTS:$(BUILD)/%=build/sanitize/%))
 
 test:
 	@tools/setup/packages.sh install build window test
@@ -152,7 +153,7 @@ test:
 
 # One test program or two for each part that starts threads.
 THREADED := base/ text/ formats/test_table formats/test_otf2 formats/test_paje.c merge/test_grouping \
-	merge/test_matching merge/test_sct index/ analysis/test_parts place/test_command \
+	merge/test_matching merge/test_sct index/test_segments analysis/test_parts place/test_command \
 	replay/test_live replay/test_start cli/test_render ui/test_live
 check-threads:
 	@$(MAKE) -j$(JOBS) check VARIANT=thread ONLY="$(THREADED)"

@@ -252,8 +252,8 @@ static void a_send_with_no_recorded_end_waits_for_its_receiver(void **state) {
                MPI_Wait, 0, 45) "0,2,send,,0,,3\n1,2,sent,,,,3\n42,0,post,,2,,4\n43,0,recv,,2,,4\n",
            NULL, "1,MPI_Wait,unexplained,45;", NULL);
     /* The send begins only after the wait. */
-    expect(HEADER "40,0,enter,MPI_Recv\n50,0,recv,,1\n50,0,leave\n" CALL(MPI_Waitall, 0, 45)
-           "48,1,send,,0\n",
+    expect(HEADER "40,0,enter,MPI_Recv\n50,0,recv,,1\n50,0,leave\n" CALL(MPI_Waitall, 0,
+                                                                         45) "48,1,send,,0\n",
            NULL, "1,MPI_Waitall,unexplained,45;", NULL);
 }
 

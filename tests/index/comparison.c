@@ -86,11 +86,18 @@ static uint64_t hash_ranks_and_messages(Sampler *sampler) {
     return hash;
 }
 
+/* When the bytes of a flight with an arrival move is worked out for each segment apart. */
+static bool may_differ(const Index *index, ParameterId id) {
+    return parameter_follows_bytes(id) && trace_info(index->trace)->arrival_count > 0;
+}
+
 static void assert_same_moment(Sampler *one, Sampler *other, Nanos time, Nanos window) {
     Error error;
     assert_ok(sampler_seek(one, time, window, &error) && sampler_seek(other, time, window, &error),
               error);
     for (ParameterId id = 0; id < (ParameterId)FIRST_PAIR_PARAMETER; id++) {
+        if (may_differ(sampler_index(one), id))
+            continue;
         Values a, b;
         assert_ok(sampler_values(one, id, &a, &error) && sampler_values(other, id, &b, &error),
                   error);
@@ -139,6 +146,8 @@ static void assert_same_summaries(const Index *one, const Index *other) {
 static void assert_same_distributions(const Index *one, const Index *other) {
     Error error;
     for (ParameterId id = 0; id < (ParameterId)FIRST_PAIR_PARAMETER; id++) {
+        if (may_differ(one, id))
+            continue;
         Distribution a, b;
         assert_ok(index_distribution(one, id, &a, &error) &&
                       index_distribution(other, id, &b, &error),

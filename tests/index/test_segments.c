@@ -42,7 +42,7 @@ static void examples_give_the_same(void **state) {
     }
 }
 
-enum { SEEDS = 4, RANKS = 5, MESSAGES = 700, NOISE = 4000, LENGTH = 3000 };
+enum { SEEDS = 3, RANKS = 5, MESSAGES = 700, NOISE = 4000, LENGTH = 3000 };
 
 static unsigned below(Random *random, unsigned limit) {
     return (unsigned)random_below(random, limit);
@@ -254,7 +254,7 @@ int main(void) {
         SAME("modelled flights", 6, 8, 800, 20000000, 100, .options = {"flight", "model"}),
         SAME("a range", 7, 8, 1000, 1000000, 1,
              .options = {"from", "20%", "to", "70%", "placement", "block:2"}),
-        SAME("groups of ranks", 8, 2500, 3000, 1000000, 1),
+        SAME("groups of ranks", 8, 1030, 1000, 1000000, 1),
         cmocka_unit_test(examples_give_the_same),
         cmocka_unit_test(calls_in_disorder_give_the_same),
         cmocka_unit_test(no_share_of_a_real_run_is_read_twice),

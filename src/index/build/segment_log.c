@@ -7,7 +7,7 @@
 /* `*start` is for end_record. */
 static bool begin_record(Scratch *log, size_t *start, Error *error) {
     *start = log->size;
-    return scratch_extend(log, sizeof(SegmentRecord), error) != NULL;
+    return scratch_append(log, &(SegmentRecord){0}, sizeof(SegmentRecord), error);
 }
 
 static void end_record(Scratch *log, size_t start, SegmentRecord record) {

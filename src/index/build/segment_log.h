@@ -24,9 +24,11 @@ bool segment_log_sample(Scratch *log, Cursor *cursor, const SampleClock *clock, 
 bool segment_log_end(Scratch *log, SegmentTotals totals, ChangeCounts *counts, RegionTree *regions,
                      Error *error);
 
-/* For the joiner. Each record is this and then its bytes. */
+enum { SEGMENT_START, SEGMENT_SAMPLE, SEGMENT_END };
+
+/* For segments_join. Each record is this and then its bytes. */
 typedef struct {
-    enum { SEGMENT_START, SEGMENT_SAMPLE, SEGMENT_END } kind;
+    uint64_t kind;
     Nanos time;
     Volume peak;
     uint64_t size;
