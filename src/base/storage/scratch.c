@@ -169,12 +169,6 @@ void scratch_discard(const Scratch *scratch, size_t offset, size_t size) {
                   (off_t)size);
 }
 
-bool scratch_expect(Scratch *scratch, size_t size, Error *error) {
-    bool ok = start_on_heap(scratch, size, size, error);
-    scratch->size = 0;
-    return ok;
-}
-
 bool scratch_read(const Scratch *scratch, size_t offset, void *bytes, size_t size, Error *error) {
     if (!scratch->mapped && size > 0)
         memcpy(bytes, (const char *)scratch->bytes + offset, size);

@@ -49,10 +49,6 @@ bool scratch_start_sparse(Scratch *scratch, size_t size, Error *error);
 /* Gives back the disk space of bytes that will not be used again, if the file system can. */
 void scratch_discard(const Scratch *scratch, size_t offset, size_t size);
 
-/* For an empty scratch that will grow to about this size. Allocates that much heap at once, which
- * is far faster than growing, and stays on the heap up to that size. */
-bool scratch_expect(Scratch *scratch, size_t size, Error *error);
-
 /* Drops the file's pages from memory. Nothing is lost and no address changes, so
  * other threads may go on using it. */
 void scratch_release(const Scratch *scratch);
