@@ -3,7 +3,7 @@
 #include "analysis/sums.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "model/collectives.h"
+#include "model/collectives/collectives.h"
 #include "query/event_parts.h"
 #include "trace/scan.h"
 

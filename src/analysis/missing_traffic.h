@@ -5,7 +5,7 @@
 
 #include "analysis/run_span.h"
 #include "analysis/table.h"
-#include "model/unseen_calls.h"
+#include "model/collectives/unseen_calls.h"
 
 typedef struct {
     int64_t calls; /* that begin in the model's range */

@@ -1,7 +1,7 @@
 #include "flight/times.h"
 
 #include "flight/plan.h"
-#include "model/collectives.h"
+#include "model/collectives/collectives.h"
 
 static bool list_flight_times(Model *model, const Trace *trace, const Progress *progress,
                               Error *error) {

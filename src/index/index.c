@@ -5,7 +5,7 @@
 #include "index/build/build.h"
 #include "index/format/distributions.h"
 #include "index/pair_index.h"
-#include "model/collectives.h"
+#include "model/collectives/collectives.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -3,7 +3,7 @@
 #define SEECUBE_MODEL_MODEL_H
 
 #include "base/storage/scratch.h"
-#include "model/collective_choice.h"
+#include "model/collectives/collective_choice.h"
 #include "model/filter.h"
 #include "network/machine.h"
 #include "text/times.h"

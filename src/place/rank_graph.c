@@ -3,8 +3,8 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "model/collective_schedule.h"
-#include "model/collectives.h"
+#include "model/collectives/collective_schedule.h"
+#include "model/collectives/collectives.h"
 #include "model/selection.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "predict/collective_steps.h"
 
 #include "base/memory.h"
-#include "model/collective_schedule.h"
+#include "model/collectives/collective_schedule.h"
 
 #include <stdlib.h>
 

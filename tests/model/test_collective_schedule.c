@@ -2,7 +2,7 @@
  * summed without changing any channel's bytes. */
 #include "support/support.h"
 
-#include "model/collective_schedule.h"
+#include "model/collectives/collective_schedule.h"
 #include "support/traces.h"
 
 #include <stdio.h>

@@ -5,7 +5,7 @@
 
 #include "analysis/run_span.h"
 #include "analysis/waits/gather/collective_counts.h"
-#include "model/unseen_calls.h"
+#include "model/collectives/unseen_calls.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

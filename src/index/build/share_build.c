@@ -7,8 +7,8 @@
 #include "index/build/call_history.h"
 #include "index/build/segment_joiner.h"
 #include "index/build/share_start.h"
-#include "model/collective_calls.h"
-#include "model/collectives.h"
+#include "model/collectives/collective_calls.h"
+#include "model/collectives/collectives.h"
 
 #include <stdlib.h>
 #include <string.h>

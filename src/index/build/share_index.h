@@ -4,7 +4,7 @@
 #define SEECUBE_INDEX_BUILD_SHARE_INDEX_H
 
 #include "index/build/region_tree.h"
-#include "model/collectives.h"
+#include "model/collectives/collectives.h"
 
 /* It borrows all that it points to. */
 typedef struct {

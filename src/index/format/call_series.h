@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "index/format/storage_writer.h"
-#include "model/unseen_calls.h"
+#include "model/collectives/unseen_calls.h"
 
 /* Whether a wait is for a non-blocking collective depends on all of a rank's calls before it. So a
  * trace with such calls, or with one-sided ones, has checkpoints of an UnseenCalls. They lie

@@ -1,7 +1,7 @@
 #include "merge/clocks/instances.h"
 
 #include "base/memory.h"
-#include "model/collective_matcher.h"
+#include "model/collectives/collective_matcher.h"
 #include "trace/collective.h"
 
 #include <stdlib.h>

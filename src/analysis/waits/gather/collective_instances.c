@@ -1,7 +1,7 @@
 #include "analysis/waits/gather/collective_instances.h"
 
 #include "base/minmax.h"
-#include "model/collective_matcher.h"
+#include "model/collectives/collective_matcher.h"
 
 /* For non-blocking collectives that are known only as regions, and are taken to be of all ranks.
  * That holds only if all ranks start equally many; otherwise nobody is blamed. */

@@ -1,10 +1,10 @@
 /* The messages of one collective instance, round by round and with no times. */
-#ifndef SEECUBE_MODEL_COLLECTIVE_SCHEDULE_H
-#define SEECUBE_MODEL_COLLECTIVE_SCHEDULE_H
+#ifndef SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_SCHEDULE_H
+#define SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_SCHEDULE_H
 
-#include "model/collective_calls.h"
-#include "model/collective_choice.h"
-#include "model/collective_patterns.h"
+#include "model/collectives/collective_calls.h"
+#include "model/collectives/collective_choice.h"
+#include "model/collectives/collective_patterns.h"
 
 typedef struct Scheduler Scheduler;
 

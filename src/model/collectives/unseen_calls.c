@@ -1,4 +1,4 @@
-#include "model/unseen_calls.h"
+#include "model/collectives/unseen_calls.h"
 
 #include "base/memory.h"
 

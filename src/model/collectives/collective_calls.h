@@ -1,6 +1,6 @@
 /* A trace's collective calls, grouped into instances: one call of each member of a communicator. */
-#ifndef SEECUBE_MODEL_COLLECTIVE_CALLS_H
-#define SEECUBE_MODEL_COLLECTIVE_CALLS_H
+#ifndef SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_CALLS_H
+#define SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_CALLS_H
 
 #include "base/progress.h"
 #include "base/storage/scratch.h"

@@ -1,4 +1,4 @@
-#include "model/collective_matcher.h"
+#include "model/collectives/collective_matcher.h"
 
 static uint64_t member_key(uint32_t comm, Rank rank) {
     return (uint64_t)comm << 32 | (uint32_t)rank;

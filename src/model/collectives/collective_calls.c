@@ -1,7 +1,7 @@
-#include "model/collective_calls.h"
+#include "model/collectives/collective_calls.h"
 
 #include "base/memory.h"
-#include "model/collective_matcher.h"
+#include "model/collectives/collective_matcher.h"
 #include "trace/scan.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Modelled collectives: the messages that a trace's collective calls would have sent, with times
  * within those calls. collective_schedule.h lists them for one call. */
-#ifndef SEECUBE_MODEL_COLLECTIVES_H
-#define SEECUBE_MODEL_COLLECTIVES_H
+#ifndef SEECUBE_MODEL_COLLECTIVES_COLLECTIVES_H
+#define SEECUBE_MODEL_COLLECTIVES_COLLECTIVES_H
 
 #include "base/progress.h"
 #include "base/storage/scratch.h"

@@ -2,8 +2,8 @@
  * same order, so the k-th call of each member belongs to one instance. A communicator and that
  * ordinal identify the instance. Calls may come in any order that keeps the order of each rank's
  * own. */
-#ifndef SEECUBE_MODEL_COLLECTIVE_MATCHER_H
-#define SEECUBE_MODEL_COLLECTIVE_MATCHER_H
+#ifndef SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_MATCHER_H
+#define SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_MATCHER_H
 
 #include "base/map.h"
 #include "trace/info.h"

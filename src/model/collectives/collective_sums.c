@@ -1,4 +1,4 @@
-#include "model/collective_sums.h"
+#include "model/collectives/collective_sums.h"
 
 #include "base/map.h"
 #include "base/memory.h"

@@ -1,6 +1,6 @@
 /* Finds the calls that move data but have no messages, in the trace or modelled. */
-#ifndef SEECUBE_MODEL_UNSEEN_CALLS_H
-#define SEECUBE_MODEL_UNSEEN_CALLS_H
+#ifndef SEECUBE_MODEL_COLLECTIVES_UNSEEN_CALLS_H
+#define SEECUBE_MODEL_COLLECTIVES_UNSEEN_CALLS_H
 
 #include "trace/call_kind.h"
 #include "trace/info.h"

@@ -1,8 +1,8 @@
-#include "model/collective_schedule.h"
+#include "model/collectives/collective_schedule.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "model/collective_sums.h"
+#include "model/collectives/collective_sums.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

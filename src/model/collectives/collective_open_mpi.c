@@ -1,4 +1,4 @@
-#include "model/collective_open_mpi.h"
+#include "model/collectives/collective_open_mpi.h"
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 

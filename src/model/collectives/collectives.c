@@ -1,9 +1,9 @@
-#include "model/collectives.h"
+#include "model/collectives/collectives.h"
 
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "model/collective_schedule.h"
+#include "model/collectives/collective_schedule.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* Which algorithm a collective call is taken to use: the one that the user names, or else the one
  * that the MPI library picks for that size and number of members. */
-#ifndef SEECUBE_MODEL_COLLECTIVE_CHOICE_H
-#define SEECUBE_MODEL_COLLECTIVE_CHOICE_H
+#ifndef SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_CHOICE_H
+#define SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_CHOICE_H
 
 #include "base/error.h"
-#include "model/collective_algorithm.h"
+#include "model/collectives/collective_algorithm.h"
 
 typedef enum { LIBRARY_GENERIC, LIBRARY_OPEN_MPI, LIBRARY_MPICH, LIBRARY_COUNT } MpiLibrary;
 

@@ -1,6 +1,6 @@
 /* The algorithms by which MPI libraries carry out collective operations. */
-#ifndef SEECUBE_MODEL_COLLECTIVE_ALGORITHM_H
-#define SEECUBE_MODEL_COLLECTIVE_ALGORITHM_H
+#ifndef SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_ALGORITHM_H
+#define SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_ALGORITHM_H
 
 #include "trace/collective.h"
 

@@ -1,7 +1,7 @@
-#include "model/collective_choice.h"
+#include "model/collectives/collective_choice.h"
 
 #include "base/memory.h"
-#include "model/collective_open_mpi.h"
+#include "model/collectives/collective_open_mpi.h"
 #include "text/choice.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 /* The patterns of messages from which collective algorithms are made. Each adds rounds to a list of
  * transfers. Members are numbered from the root. */
-#ifndef SEECUBE_MODEL_COLLECTIVE_PATTERNS_H
-#define SEECUBE_MODEL_COLLECTIVE_PATTERNS_H
+#ifndef SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_PATTERNS_H
+#define SEECUBE_MODEL_COLLECTIVES_COLLECTIVE_PATTERNS_H
 
 #include "base/storage/scratch.h"
-#include "model/collective_algorithm.h"
+#include "model/collectives/collective_algorithm.h"
 #include "network/placement.h"
 
 typedef struct {

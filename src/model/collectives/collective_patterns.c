@@ -1,4 +1,4 @@
-#include "model/collective_patterns.h"
+#include "model/collectives/collective_patterns.h"
 
 #include "base/minmax.h"
 
